@@ -1,0 +1,102 @@
+//! What an engine is given, and what it gives back.
+
+use crate::binning::Finding;
+use crate::options::DEFAULT_CUTOFF;
+use crate::summary::{Atoms, Detail, Probe, Summary};
+use crate::{Measure, Options, Result, Value, Watch};
+
+/// An engine: it sees a summary of the rows and chooses a partition of its atoms.
+///
+/// Counts, WoE, labels, look-up and storage are shared, and the fit refuses a partition that
+/// breaks `max_bins`, `bin_cutoff` or an explicit trend. An engine is called only when there are
+/// at least two atoms.
+pub trait Binner: Send + Sync {
+    /// How finely it needs a numerical column.
+    fn detail(&self) -> Detail {
+        Detail::Fine
+    }
+
+    /// What else it must know of a numerical column. It is asked again after each pass over the
+    /// rows, until the summary satisfies every probe.
+    fn probes(&self, _task: &Task) -> Vec<Probe> {
+        Vec::new()
+    }
+
+    /// Chooses the bins.
+    ///
+    /// # Errors
+    /// If its parameters don't suit the column, or `task.watch` stops it.
+    fn partition(&self, task: &Task) -> Result<Partition>;
+}
+
+/// One column to partition, with the limits that hold for it.
+pub struct Task<'a> {
+    /// The column.
+    pub summary: &'a Summary,
+    /// The regular rows of `summary`.
+    pub atoms: &'a Atoms,
+    /// The options as resolved.
+    pub options: &'a Options,
+    /// WoE and IV against the column's totals.
+    pub measure: Measure,
+    /// All rows, missing and special ones too.
+    pub rows: f64,
+    /// A regular bin with fewer rows is rare, which only a lone bin may be.
+    pub min_rows: f64,
+    /// Missing and special bins that hold rows. They count as bins under smoothing.
+    pub reserved_bins: usize,
+    /// Long loops should call [`Watch::check`].
+    pub watch: &'a Watch<'a>,
+}
+
+impl<'a> Task<'a> {
+    pub(crate) fn new(summary: &'a Summary, options: &'a Options, watch: &'a Watch<'a>) -> Self {
+        let target = &summary.atoms.coding().info;
+        let rows = summary.total.rows(target);
+        Self {
+            summary,
+            atoms: &summary.atoms,
+            options,
+            measure: Measure::new(target, &summary.total, options.laplace_smoothing),
+            rows,
+            // 7% of 100 rows is a little over 7 in floats.
+            min_rows: options.bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * rows * (1.0 - 1e-12),
+            reserved_bins: summary
+                .reserved
+                .iter()
+                .filter(|counts| counts.weight(target) > 0.0)
+                .count(),
+            watch,
+        }
+    }
+}
+
+/// Which atoms go together.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bins {
+    /// For a numerical column: the first atom of each bin after the first, in ascending order.
+    Starts(Vec<usize>),
+    /// For a categorical column: the atoms of each bin. Every atom is in exactly one.
+    Groups(Vec<Vec<usize>>),
+}
+
+/// An engine's choice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Partition {
+    /// The bins.
+    pub bins: Bins,
+    /// The value of each cut, where the user has fixed which values cuts may take.
+    pub cuts: Option<Vec<Value>>,
+    /// Whether groups stay in the given order, and are not listed by WoE.
+    pub ordered: bool,
+    /// Whether a bin is smaller than the default `bin_cutoff` on purpose.
+    pub cutoff_yielded: bool,
+    /// What the user should be told.
+    pub findings: Vec<Finding>,
+}
+
+impl From<Bins> for Partition {
+    fn from(bins: Bins) -> Self {
+        Self { bins, cuts: None, ordered: false, cutoff_yielded: false, findings: Vec::new() }
+    }
+}

@@ -1,0 +1,156 @@
+//! Notices text columns that are not what they seem: numbers or dates that a reader left as text,
+//! and levels that differ only in how they were typed.
+
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use super::Finding;
+use crate::error::fail;
+use crate::summary::Atoms;
+use crate::wording::some_of;
+use crate::{Result, Value};
+
+/// Up to this many distinct values may well be codes.
+const CODES: usize = 20;
+/// Levels that are looked at to judge what a column holds.
+const JUDGED: usize = 1_000;
+
+/// Digits with any usual sign, grouping, decimal mark, exponent, currency or percent sign.
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
+    let (sign, unit) = ("[-+−(]?", r"(?:[$€£¥₹%]|R\$|USD|EUR|GBP|CHF)?");
+    let digits = r"(?:[0-9]{1,3}(?:[,.'’_ \u{a0}\u{202f}][0-9]{2,3})*[,.'’_ \u{a0}\u{202f}][0-9]{3}|[0-9]+)(?:[.,][0-9]*)?|[.,][0-9]+";
+    let space = r"[ \u{a0}\u{202f}]?";
+    Regex::new(&format!(
+        "^'?{sign}{unit}{space}{sign}(?:{digits})(?:[eE][-+]?[0-9]+)?{space}{unit}[-)]?$"
+    ))
+    .expect("a valid pattern")
+});
+
+static DATE: LazyLock<Regex> = LazyLock::new(|| {
+    let month = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
+    let numeric = "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}(?:[0-9]{2})?";
+    let named =
+        format!("[0-9]{{1,2}}[- ]?{month}[- ,]*[0-9]{{2,4}}|{month}[. ]+[0-9]{{1,2}},? [0-9]{{4}}");
+    Regex::new(&format!("(?i)^(?:{numeric}|{named})(?:[t ]+[0-9]{{1,2}}:[0-9]{{2}}.*)?$"))
+        .expect("a valid pattern")
+});
+
+/// Refuses numbers and dates held as text, unless the user has declared them to be levels.
+pub(super) fn check(atoms: &Atoms, declared: bool) -> Result<Vec<Finding>> {
+    let levels = atoms.levels();
+    if !matches!(levels.first(), Some(Value::Text(_))) {
+        return Ok(Vec::new());
+    }
+    let mut findings = Vec::from_iter(lookalikes(levels));
+    if declared {
+        return Ok(findings);
+    }
+    let judged = || texts(levels).step_by(levels.len().div_ceil(JUDGED));
+    let odd = || some_of(odd_values(levels).map(|text| Value::from(text).quoted()));
+    if levels.len() > CODES && is_mostly(judged(), 0.9, is_date) {
+        let examples = some_of(levels.iter().take(3).map(Value::quoted));
+        fail!(
+            Text,
+            "it holds dates as text, such as {examples}. Parse it to dates, or name it in categorical="
+        );
+    }
+    if levels.len() > CODES && is_mostly(judged(), 0.9, is_number) {
+        let cause = Some(odd())
+            .filter(|odd| !odd.is_empty())
+            .map_or_else(String::new, |odd| format!("; these are not plain numbers: {odd}"));
+        fail!(
+            Text,
+            "it holds numbers as text{cause}. Cast it to numbers, or name it in categorical="
+        );
+    }
+    let rows_of_numbers = || {
+        texts(levels)
+            .enumerate()
+            .filter(|(_, text)| is_number(text))
+            .map(|(atom, _)| atoms.rows(atom))
+            .sum::<f64>()
+    };
+    if is_mostly(judged(), 0.5, is_number)
+        && odd_values(levels).next().is_some()
+        && rows_of_numbers() >= 0.5 * (0..atoms.len()).map(|atom| atoms.rows(atom)).sum::<f64>()
+    {
+        let note = format!(
+            "it is binned as text, though most values are numbers; these are not plain numbers: {}. Cast it to numbers, or name it in categorical=",
+            odd()
+        );
+        findings.push(Finding::note(note).warning());
+    }
+    Ok(findings)
+}
+
+fn texts(levels: &[Value]) -> impl Iterator<Item = &str> + Clone {
+    levels
+        .iter()
+        .filter_map(|level| if let Value::Text(text) = level { Some(text.as_str()) } else { None })
+}
+
+/// Stops at once when too many have failed.
+fn is_mostly<'t>(
+    texts: impl Iterator<Item = &'t str> + Clone,
+    share: f64,
+    test: fn(&str) -> bool,
+) -> bool {
+    let may_fail = ((1.0 - share) * texts.clone().count() as f64 + 1e-9) as usize;
+    texts.filter(|text| !test(text)).nth(may_fail).is_none()
+}
+
+fn is_plain_number(text: &str) -> bool {
+    text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// A cheap test that spares most words the patterns.
+fn has_few_letters(text: &str, most: usize) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+        && text.bytes().filter(u8::is_ascii_alphabetic).count() <= most
+}
+
+fn is_number(text: &str) -> bool {
+    is_plain_number(text.trim()) || (has_few_letters(text, 3) && NUMBER.is_match(text.trim()))
+}
+
+fn is_date(text: &str) -> bool {
+    text.len() >= 6
+        && text.bytes().filter(u8::is_ascii_digit).count() >= 3
+        && has_few_letters(text, 13)
+        && DATE.is_match(text.trim())
+}
+
+/// What kept a reader from parsing the column: first the words, then the oddly spelled numbers.
+fn odd_values(levels: &[Value]) -> impl Iterator<Item = &str> {
+    let odd = texts(levels).filter(|text| !is_plain_number(text));
+    let has_digit = |text: &&str| text.bytes().any(|byte| byte.is_ascii_digit());
+    odd.clone().filter(move |text| !has_digit(text)).chain(odd.filter(has_digit))
+}
+
+/// A level without its case and padding.
+pub(super) fn folded(text: &str) -> std::borrow::Cow<'_, str> {
+    let text = text.trim();
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        text.into()
+    } else {
+        text.to_lowercase().into()
+    }
+}
+
+fn lookalikes(levels: &[Value]) -> Option<Finding> {
+    if texts(levels).all(|text| folded(text) == text) {
+        return None;
+    }
+    let mut seen = foldhash::HashMap::with_capacity_and_hasher(levels.len(), Default::default());
+    let pair = |text| {
+        let first: &str = seen.entry(folded(text)).or_insert(text);
+        (first != text)
+            .then(|| format!("{} and {}", Value::from(first).quoted(), Value::from(text).quoted()))
+    };
+    let pairs = some_of(texts(levels).filter_map(pair));
+    let note = format!(
+        "some levels differ only in case or padding and are kept apart: {pairs}. If they mean the same, clean them first"
+    );
+    (!pairs.is_empty()).then(|| Finding::note(note).warning())
+}

@@ -1,0 +1,246 @@
+//! A column as it lies in the caller's memory.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::DataType;
+
+/// Rows that a reader decodes at a time: few enough to stay in the first-level cache.
+pub(crate) const BLOCK: usize = 512;
+
+/// A borrowed bitmap, least significant bit first.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    /// The packed bits.
+    pub bytes: &'a [u8],
+    /// The position of the first row's bit.
+    pub offset: usize,
+}
+
+impl Bits<'_> {
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> bool {
+        let at = self.offset + row;
+        self.bytes[at / 8] >> (at % 8) & 1 == 1
+    }
+
+    /// The 64 bits from `row` on, with zeros past the end.
+    #[inline]
+    pub(crate) fn word(&self, row: usize) -> u64 {
+        let at = self.offset + row;
+        let rest = &self.bytes[at / 8..];
+        let bytes = rest.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; 16];
+            padded[..rest.len()].copy_from_slice(rest);
+            padded
+        });
+        (u128::from_le_bytes(bytes) >> (at % 8)) as u64
+    }
+}
+
+/// The buffers of one chunk, in any of the layouts that NumPy and Arrow use.
+#[derive(Clone)]
+#[allow(missing_docs)]
+pub enum Values<'a> {
+    F64(&'a [f64]),
+    F32(&'a [f32]),
+    I64(&'a [i64]),
+    I32(&'a [i32]),
+    I16(&'a [i16]),
+    I8(&'a [i8]),
+    U64(&'a [u64]),
+    U32(&'a [u32]),
+    U16(&'a [u16]),
+    U8(&'a [u8]),
+    Bool(&'a [bool]),
+    /// Booleans packed into bits.
+    Bits(Bits<'a>),
+    /// Integers, and the number of their digits that lie after the point.
+    Decimal(&'a [i128], u8),
+    /// Floats by row, with NaN for missing.
+    Floats(Arc<dyn Fn(usize) -> f64 + Send + Sync + 'a>),
+    /// Arrow string views, and the buffers that the long ones point into.
+    Views(&'a [[u8; 16]], Vec<&'a [u8]>),
+    /// UTF-8 by row, with `None` for missing.
+    Text(Arc<dyn Fn(usize) -> Option<&'a [u8]> + Send + Sync + 'a>),
+    /// Integer codes into a chunk of text. A code that is out of range is missing.
+    Dictionary(Box<Values<'a>>, Box<Chunk<'a>>),
+    /// Nothing but nulls.
+    Null,
+}
+
+/// A run of rows that lie together in memory.
+#[derive(Clone)]
+pub struct Chunk<'a> {
+    /// The buffers.
+    pub values: Values<'a>,
+    /// The number of rows.
+    pub len: usize,
+    /// Row `i` is element `i * step` of the buffers and of `valid`.
+    pub step: usize,
+    /// Which rows are not null.
+    pub valid: Option<Bits<'a>>,
+}
+
+impl<'a> Chunk<'a> {
+    /// Adjacent rows with no nulls.
+    pub fn new(values: Values<'a>, len: usize) -> Self {
+        Self { values, len, step: 1, valid: None }
+    }
+}
+
+/// A borrowed column. It copies nothing; NaN and null are both missing.
+///
+/// ```
+/// use optbin_core::Column;
+///
+/// assert_eq!(Column::from(&[1.5, f64::NAN, 3.0]).len(), 3);
+/// assert_eq!(Column::from(&[Some("rent"), None]).len(), 2);
+/// ```
+#[derive(Clone)]
+pub struct Column<'a> {
+    dtype: DataType,
+    chunks: Vec<Chunk<'a>>,
+    /// The row after each chunk's last.
+    ends: Vec<usize>,
+}
+
+/// Up to [`BLOCK`] rows of one chunk.
+#[derive(Clone, Copy)]
+pub(crate) struct Piece<'c, 'a> {
+    pub chunk: &'c Chunk<'a>,
+    /// The first row's element in the chunk's buffers.
+    pub first: usize,
+    pub step: usize,
+    pub len: usize,
+    /// The first row's position in the column.
+    pub row: usize,
+}
+
+impl Piece<'_, '_> {
+    /// The rows' positions in the column.
+    pub fn rows(&self) -> Range<usize> {
+        self.row..self.row + self.len
+    }
+
+    /// The rows' elements in the chunk's buffers.
+    pub fn elements(&self) -> impl Iterator<Item = usize> + use<> {
+        let (first, step) = (self.first, self.step);
+        (0..self.len).map(move |i| first + i * step)
+    }
+}
+
+impl<'a> Column<'a> {
+    /// A column of the given chunks, whose buffers must suit `dtype` and hold their rows.
+    pub fn new(dtype: DataType, mut chunks: Vec<Chunk<'a>>) -> Self {
+        chunks.retain(|chunk| chunk.len > 0);
+        let add = |rows: &mut usize, chunk: &Chunk| {
+            *rows += chunk.len;
+            Some(*rows)
+        };
+        Self { dtype, ends: chunks.iter().scan(0, add).collect(), chunks }
+    }
+
+    /// The same buffers read as another type, such as `i32` days as dates.
+    #[must_use]
+    pub fn with_dtype(self, dtype: DataType) -> Self {
+        Self { dtype, ..self }
+    }
+
+    /// What the values mean.
+    pub fn dtype(&self) -> &DataType {
+        &self.dtype
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.ends.last().copied().unwrap_or(0)
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    /// The chunks that hold rows.
+    pub fn into_chunks(self) -> Vec<Chunk<'a>> {
+        self.chunks
+    }
+
+    /// The given rows, a block at a time.
+    pub(crate) fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = Piece<'_, 'a>> {
+        self.every(1, rows)
+    }
+
+    /// Every `gap`-th of the given rows, a block at a time.
+    pub(crate) fn every(
+        &self,
+        gap: usize,
+        rows: Range<usize>,
+    ) -> impl Iterator<Item = Piece<'_, 'a>> {
+        let mut row = rows.start;
+        let mut at = self.ends.partition_point(|end| *end <= row);
+        std::iter::from_fn(move || {
+            if row >= rows.end {
+                return None;
+            }
+            while self.ends[at] <= row {
+                at += 1;
+            }
+            let (chunk, end) = (&self.chunks[at], self.ends[at]);
+            let len = (end.min(rows.end) - row).div_ceil(gap).min(BLOCK);
+            let first = (row + chunk.len - end) * chunk.step;
+            let piece = Piece { chunk, first, step: chunk.step * gap, len, row };
+            row += len * gap;
+            Some(piece)
+        })
+    }
+}
+
+macro_rules! column_from {
+    ($($item:ty => $dtype:ident, $values:expr;)*) => {$(
+        impl<'a> From<&'a [$item]> for Column<'a> {
+            fn from(rows: &'a [$item]) -> Self {
+                let values: fn(&'a [$item]) -> Values<'a> = $values;
+                Self::new(DataType::$dtype, vec![Chunk::new(values(rows), rows.len())])
+            }
+        }
+    )*};
+}
+
+column_from! {
+    f64 => Float, Values::F64;
+    f32 => Float, Values::F32;
+    i64 => Int, Values::I64;
+    i32 => Int, Values::I32;
+    i16 => Int, Values::I16;
+    i8 => Int, Values::I8;
+    u64 => Uint, Values::U64;
+    u32 => Int, Values::U32;
+    u16 => Int, Values::U16;
+    u8 => Int, Values::U8;
+    bool => Bool, Values::Bool;
+    Option<f64> => Float, |rows| Values::Floats(Arc::new(|i| rows[i].unwrap_or(f64::NAN)));
+    &'a str => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
+    String => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
+    Option<&'a str> => Text, |rows| Values::Text(Arc::new(|i| rows[i].map(str::as_bytes)));
+    Option<String> => Text, |rows| Values::Text(Arc::new(|i| rows[i].as_deref().map(str::as_bytes)));
+}
+
+impl<'a, T> From<&'a Vec<T>> for Column<'a>
+where
+    Self: From<&'a [T]>,
+{
+    fn from(rows: &'a Vec<T>) -> Self {
+        rows.as_slice().into()
+    }
+}
+
+impl<'a, T, const N: usize> From<&'a [T; N]> for Column<'a>
+where
+    Self: From<&'a [T]>,
+{
+    fn from(rows: &'a [T; N]) -> Self {
+        rows.as_slice().into()
+    }
+}

@@ -1,0 +1,12 @@
+//! Borrowed columns, their types and values, and the readers that turn rows into keys and codes.
+
+mod column;
+mod dtype;
+pub(crate) mod keys;
+pub(crate) mod levels;
+mod value;
+
+pub(crate) use column::{BLOCK, Piece};
+pub use column::{Bits, Chunk, Column, Values};
+pub use dtype::{DataType, Kind, TimeUnit};
+pub use value::Value;

@@ -1,0 +1,37 @@
+//! Supervised optimal binning and weight of evidence.
+//!
+//! Rows are reduced once to a [`summary`], an engine (a [`Binner`]) chooses a partition of it, and
+//! the result is a [`Binning`]. Start with [`fit`] for one feature or [`Model::fit`] for a table.
+
+#![warn(missing_docs)]
+
+mod binner;
+pub mod binning;
+pub mod catalogue;
+pub mod data;
+mod engines;
+mod error;
+pub mod limits;
+pub mod model;
+mod options;
+mod simd;
+pub mod stages;
+mod study;
+pub mod summary;
+pub mod target;
+pub mod threads;
+mod watch;
+mod woe;
+pub mod wording;
+
+pub use binner::{Binner, Bins, Partition, Task};
+pub use binning::{Bin, BinKind, Binning, Finding, Output};
+pub use data::{Column, DataType, Kind, Value};
+pub use error::{Error, ErrorKind, Result};
+pub use model::{Model, Request};
+pub use options::{DEFAULT_CUTOFF, Missing, Options, Settings, Special, Trend, Unseen};
+pub use study::{Study, fit};
+pub use summary::{Detail, Probe};
+pub use target::{Outcome, Target, TargetInfo, TargetKind, TargetOptions, WeightType};
+pub use watch::Watch;
+pub use woe::{Evidence, Measure};

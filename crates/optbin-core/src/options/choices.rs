@@ -1,0 +1,120 @@
+//! Options that take one of a few words.
+
+/// Declares an enum whose variants are read from, and shown as, the given words.
+macro_rules! choices {
+    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+        pub enum $name {
+            $($(#[$about])* #[serde(rename = $word)] $variant,)*
+        }
+
+        impl $name {
+            /// The word that users write.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $word,)*
+                }
+            }
+
+            /// Reads the value given for `option`.
+            ///
+            /// # Errors
+            /// If it is none of the words; the message lists them.
+            pub fn parse(option: &str, value: &serde_json::Value) -> $crate::Result<Self> {
+                match value.as_str() {
+                    $(Some($word) => Ok(Self::$variant),)*
+                    _ => $crate::error::fail!(
+                        Option,
+                        "`{option}` can't be {value}; choose one of {}",
+                        $crate::wording::all_of([$($word),*])
+                    ),
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(self.as_str())
+            }
+        }
+    };
+}
+pub(crate) use choices;
+
+choices! {
+    /// The shape of the WoE across a feature's regular bins. Equal neighbours break no shape.
+    Trend {
+        /// Left to the engine.
+        #[default]
+        Auto = "auto",
+        /// Ascending or descending, whichever is better.
+        Monotonic = "monotonic",
+        /// Never falls.
+        Ascending = "ascending",
+        /// Never rises.
+        Descending = "descending",
+        /// Rises, then falls; either part may be empty.
+        Peak = "peak",
+        /// Falls, then rises; either part may be empty.
+        Valley = "valley",
+        /// Any shape.
+        None = "none",
+    }
+}
+
+impl Trend {
+    /// Whether `woe` has this shape.
+    pub fn holds(self, woe: &[f64]) -> bool {
+        let run = |woe: &[f64], sign: f64| {
+            woe.windows(2).take_while(|pair| sign * (pair[1] - pair[0]) >= -1e-12).count()
+        };
+        let steps = woe.len().saturating_sub(1);
+        let turns_once = |sign: f64| {
+            let first = run(woe, sign);
+            first + run(&woe[first..], -sign) == steps
+        };
+        match self {
+            Self::Auto | Self::None => true,
+            Self::Monotonic => Self::Ascending.holds(woe) || Self::Descending.holds(woe),
+            Self::Ascending => run(woe, 1.0) == steps,
+            Self::Descending => run(woe, -1.0) == steps,
+            Self::Peak => turns_once(1.0),
+            Self::Valley => turns_once(-1.0),
+        }
+    }
+
+    /// The simplest shape that `woe` has; `None` for under two bins or for more than one turn.
+    pub fn of(woe: &[f64]) -> Self {
+        let shapes = [Self::Ascending, Self::Descending, Self::Peak, Self::Valley];
+        shapes.into_iter().find(|shape| woe.len() > 1 && shape.holds(woe)).unwrap_or(Self::None)
+    }
+}
+
+choices! {
+    /// The WoE of the missing bin.
+    Missing {
+        /// Measured from its own rows.
+        #[default]
+        Separate = "separate",
+        /// That of the regular bin with the closest event rate.
+        Nearest = "nearest",
+        /// Zero.
+        Neutral = "neutral",
+        /// The highest of the other bins.
+        Worst = "worst",
+    }
+}
+
+choices! {
+    /// What a value that training never saw gets.
+    Unseen {
+        /// WoE 0.
+        #[default]
+        Neutral = "neutral",
+        /// The highest WoE of any bin.
+        Worst = "worst",
+        /// An error.
+        Error = "error",
+    }
+}

@@ -1,0 +1,175 @@
+//! What a user may ask of one feature's bins, and the one place that checks it.
+
+mod choices;
+mod settings;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+pub(crate) use choices::choices;
+pub use choices::{Missing, Trend, Unseen};
+pub(crate) use settings::Scope;
+pub use settings::Settings;
+
+use crate::error::fail;
+use crate::{Error, ErrorKind, Result, Value};
+
+/// The smallest share of rows in a bin, when none is given.
+pub const DEFAULT_CUTOFF: f64 = 0.05;
+
+/// Values that get a bin of their own, such as a code for "never asked".
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Special {
+    /// The name of a group; a lone value needs none.
+    pub name: Option<String>,
+    /// The values of the bin.
+    pub values: Vec<Value>,
+}
+
+impl<T: Into<Value>> From<T> for Special {
+    fn from(value: T) -> Self {
+        Self { name: None, values: vec![value.into()] }
+    }
+}
+
+/// Unchecked wishes for one feature. Every fit checks them first, through [`Settings`].
+///
+/// ```
+/// use optbin_core::{Options, Trend};
+///
+/// let options = Options { max_bins: 5, monotonic_trend: Trend::Ascending, ..Options::default() };
+/// assert_eq!(options, Options::default().with("max_bins", 5)?.with("monotonic_trend", "ascending")?);
+/// assert!(Options::default().with("max_bins", 2.5).is_err());
+/// # Ok::<(), optbin_core::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Options {
+    /// The id of an engine in the [catalogue](crate::catalogue); "auto" is "optimal".
+    pub algorithm: String,
+    /// The fewest regular bins. It yields when the data can't meet it.
+    pub min_bins: usize,
+    /// The most regular bins.
+    pub max_bins: usize,
+    /// The smallest share of all rows in a regular bin. `None` is 5%, which yields to a rare flag.
+    pub bin_cutoff: Option<f64>,
+    /// The most pre-bins. `None` leaves it to the engine.
+    pub max_n_prebins: Option<usize>,
+    /// The shape of the WoE across the bins.
+    pub monotonic_trend: Trend,
+    /// Rows added to each class of each bin.
+    pub laplace_smoothing: f64,
+    /// Whether numbers are levels.
+    pub categorical: bool,
+    /// Values that get bins of their own.
+    pub special_values: Vec<Special>,
+    /// The WoE of missing values.
+    pub missing: Missing,
+    /// What happens to values that training never saw.
+    pub unseen: Unseen,
+    /// The fewest rows from which a missing, special or level's rate is measured.
+    pub min_count: usize,
+    /// The engine's own parameters.
+    pub params: BTreeMap<String, Json>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            algorithm: "auto".to_owned(),
+            min_bins: 2,
+            max_bins: 7,
+            bin_cutoff: None,
+            max_n_prebins: None,
+            monotonic_trend: Trend::Auto,
+            laplace_smoothing: 0.0,
+            categorical: false,
+            special_values: Vec::new(),
+            missing: Missing::Separate,
+            unseen: Unseen::Neutral,
+            min_count: 20,
+            params: BTreeMap::new(),
+        }
+    }
+}
+
+impl Options {
+    /// The names that [`Options::set`] takes beside engine parameters.
+    pub const NAMES: [&str; 12] = [
+        "algorithm",
+        "min_bins",
+        "max_bins",
+        "bin_cutoff",
+        "max_n_prebins",
+        "monotonic_trend",
+        "laplace_smoothing",
+        "categorical",
+        "special_values",
+        "missing",
+        "unseen",
+        "min_count",
+    ];
+
+    /// Sets an option by name. Any other name is kept as a parameter for the engine.
+    ///
+    /// # Errors
+    /// If the value is not of the option's type.
+    pub fn set(&mut self, name: &str, value: impl Into<Json>) -> Result<()> {
+        let value = value.into();
+        let wrong = |wanted: &str| {
+            Error::new(ErrorKind::Option, format!("`{name}` must be {wanted}, not {value}"))
+        };
+        let whole = || value.as_f64().filter(|x| *x >= 0.0 && x.fract() == 0.0).map(|x| x as usize);
+        let count = || whole().ok_or_else(|| wrong("a whole number of 0 or more"));
+        let number = || value.as_f64().ok_or_else(|| wrong("a finite number"));
+        let word = || value.as_str().ok_or_else(|| wrong("text"));
+        match name {
+            "algorithm" => self.algorithm = word()?.to_owned(),
+            "min_bins" => self.min_bins = count()?,
+            "max_bins" => self.max_bins = count()?,
+            "bin_cutoff" => self.bin_cutoff = (!value.is_null()).then(number).transpose()?,
+            "max_n_prebins" => self.max_n_prebins = (!value.is_null()).then(count).transpose()?,
+            "monotonic_trend" => self.monotonic_trend = Trend::parse(name, &value)?,
+            "laplace_smoothing" => self.laplace_smoothing = number()?,
+            "categorical" => {
+                self.categorical = value.as_bool().ok_or_else(|| wrong("true or false"))?
+            }
+            "special_values" => self.special_values = specials(&value)?,
+            "missing" => self.missing = Missing::parse(name, &value)?,
+            "unseen" => self.unseen = Unseen::parse(name, &value)?,
+            "min_count" => self.min_count = count()?,
+            _ => drop(self.params.insert(name.to_owned(), value)),
+        }
+        Ok(())
+    }
+
+    /// [`Options::set`], for chaining.
+    ///
+    /// # Errors
+    /// If the value is not of the option's type.
+    pub fn with(mut self, name: &str, value: impl Into<Json>) -> Result<Self> {
+        self.set(name, value).map(|()| self)
+    }
+}
+
+/// Reads a list whose items are values, or groups with a name and values.
+fn specials(list: &Json) -> Result<Vec<Special>> {
+    let one = |item: &Json| match Value::from_json(item)
+        .map(Special::from)
+        .or_else(|| Special::deserialize(item).ok())
+    {
+        Some(special) => Ok(special),
+        None => fail!(
+            Option,
+            "`special_values` can't hold {item}; null and NaN have the missing bin already"
+        ),
+    };
+    match list {
+        Json::Null => Ok(Vec::new()),
+        Json::Array(items) => items.iter().map(one).collect(),
+        _ => fail!(Option, "`special_values` must be a list, not {list}"),
+    }
+}

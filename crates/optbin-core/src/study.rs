@@ -1,0 +1,119 @@
+//! The fit of one column, as a sequence of passes that any driver can run.
+
+use crate::binning::Binning;
+use crate::error::fail;
+use crate::summary::{Partial, Pass, Summariser};
+use crate::target::Coding;
+use crate::{Column, Options, Result, Settings, Target, Task, Watch};
+
+/// Fits one feature.
+///
+/// ```
+/// use optbin_core::{Options, Target, fit};
+///
+/// let age: Vec<f64> = (0..1000).map(|row| f64::from(20 + row % 50)).collect();
+/// let defaulted: Vec<bool> = (0..1000).map(|row| row / 50 < if row % 50 < 10 { 8 } else { 2 }).collect();
+/// let binning = fit("age", &age, &Target::binary(&defaulted)?, &Options::default())?;
+/// assert_eq!(binning.cuts(), [29.into()]);
+/// # Ok::<(), optbin_core::Error>(())
+/// ```
+///
+/// # Errors
+/// If the options don't suit the column, or its length differs from the target's.
+pub fn fit<'a>(
+    name: &str,
+    values: impl Into<Column<'a>>,
+    target: &Target,
+    options: &Options,
+) -> Result<Binning> {
+    let column = values.into();
+    let settings = Settings::new(options, column.dtype(), target.coding().info.kind)
+        .map_err(|error| error.in_column(name))?;
+    Study::new(name, settings, target.coding()).run(&column, target, &Watch::default())
+}
+
+/// A fit under way. Ask for [`next_pass`](Self::next_pass), count all rows with it,
+/// [`absorb`](Self::absorb) the counts and repeat; then [`finish`](Self::finish).
+pub struct Study {
+    name: String,
+    settings: Settings,
+    summariser: Summariser,
+}
+
+impl Study {
+    /// A fit that has seen no rows.
+    pub fn new(name: &str, settings: Settings, coding: &Coding) -> Self {
+        let (options, dtype) = (settings.options(), settings.dtype());
+        let specials =
+            options.special_values.iter().map(|special| special.values.clone()).collect();
+        let summariser = Summariser::new(
+            dtype.clone(),
+            options.kind(dtype),
+            settings.binner().detail(),
+            specials,
+            coding.clone(),
+        );
+        Self { name: name.to_owned(), settings, summariser }
+    }
+
+    /// The feature's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The pass to make next, if any. `sample` is any rows of the column: the better it stands
+    /// for them all, the fewer passes follow, and the result is the same.
+    pub fn next_pass(&mut self, sample: &Column) -> Option<Pass> {
+        let (settings, watch) = (&self.settings, Watch::default());
+        self.summariser.next(sample, |summary| match summary.atoms.len() {
+            0 => Vec::new(),
+            _ => settings.binner().probes(&Task::new(summary, settings.options(), &watch)),
+        })
+    }
+
+    /// Takes in the counts of `pass` over all rows.
+    ///
+    /// # Errors
+    /// If the counts don't agree with those of the passes before.
+    pub fn absorb(&mut self, pass: &Pass, counts: Partial) -> Result<()> {
+        self.summariser.absorb(pass, counts).map_err(|error| error.in_column(&self.name))
+    }
+
+    /// Lets the engine choose the bins.
+    ///
+    /// # Errors
+    /// If the column can't be binned as it is, or the engine fails.
+    pub fn finish(self, watch: &Watch) -> Result<Binning> {
+        let binning = self
+            .summariser
+            .finish()
+            .and_then(|summary| Binning::choose(&self.name, summary, &self.settings, watch));
+        binning.map_err(|error| error.in_column(&self.name))
+    }
+
+    /// Makes every pass over a column that lies in memory, and finishes.
+    ///
+    /// # Errors
+    /// As [`fit`], and if `watch` stops the work.
+    pub fn run(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Binning> {
+        same_length(column, target).map_err(|error| error.in_column(&self.name))?;
+        while let Some(pass) = self.next_pass(column) {
+            let counts =
+                pass.run(column, target, watch).map_err(|error| error.in_column(&self.name))?;
+            self.absorb(&pass, counts)?;
+        }
+        self.finish(watch)
+    }
+}
+
+pub(crate) fn same_length(column: &Column, target: &Target) -> Result<()> {
+    if column.len() != target.len() {
+        fail!(
+            Data,
+            "it has {} rows but the target has {}; give one target value per row",
+            column.len(),
+            target.len()
+        );
+    }
+    Ok(())
+}

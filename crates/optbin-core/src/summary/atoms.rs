@@ -1,0 +1,213 @@
+//! What an engine sees of a column.
+
+use serde::{Deserialize, Serialize};
+
+use super::Moments;
+use super::cells::Cells;
+use super::tally::Tally;
+use crate::target::{Coding, TargetInfo};
+use crate::{DataType, Kind, Value};
+
+/// The rows of one bin, in the weights' own units.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Counts {
+    /// The weight of each class; or the weight, sum and sum of squares of a continuous target.
+    pub lanes: Vec<f64>,
+    /// The sum of squared sampling weights. Otherwise it equals the weight.
+    pub squares: f64,
+}
+
+impl Counts {
+    /// The counts of no rows.
+    pub fn zero(target: &TargetInfo) -> Self {
+        Self { lanes: vec![0.0; target.lanes()], squares: 0.0 }
+    }
+
+    pub(crate) fn from_raw(raw: &[i64], coding: &Coding) -> Self {
+        let mut lanes = coding.lane_units();
+        lanes.iter_mut().zip(raw).for_each(|(unit, count)| *unit *= *count as f64);
+        let squares = if coding.sampling {
+            lanes[lanes.len() - 1]
+        } else {
+            lanes[..coding.info.weight_lanes()].iter().sum()
+        };
+        lanes.truncate(coding.info.lanes());
+        Self { lanes, squares }
+    }
+
+    /// Adds other rows.
+    pub fn add(&mut self, other: &Self) {
+        self.lanes.iter_mut().zip(&other.lanes).for_each(|(to, count)| *to += count);
+        self.squares += other.squares;
+    }
+
+    /// The total weight, which without weights is the number of rows.
+    pub fn weight(&self, target: &TargetInfo) -> f64 {
+        self.lanes[..target.weight_lanes()].iter().sum()
+    }
+
+    /// Effective rows per unit of weight (Kish): 1 unless the weights are sampling weights.
+    pub fn rows_per_weight(&self, target: &TargetInfo) -> f64 {
+        if self.squares > 0.0 { self.weight(target) / self.squares } else { 1.0 }
+    }
+
+    /// The effective number of rows.
+    pub fn rows(&self, target: &TargetInfo) -> f64 {
+        self.weight(target) * self.rows_per_weight(target)
+    }
+}
+
+/// A column reduced to atoms, beside its missing and special rows.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// The regular rows.
+    pub atoms: Atoms,
+    /// The missing rows, then the rows of each group of special values.
+    pub reserved: Vec<Counts>,
+    /// All rows.
+    pub total: Counts,
+    /// Present once an engine has asked with [`Probe::Moments`](super::Probe::Moments).
+    pub moments: Option<Moments>,
+}
+
+/// Runs of adjacent values in ascending order, or levels in ascending order. None is empty.
+///
+/// Counts are in rows: weights that are frequencies as they are, and sampling weights scaled so
+/// that the column totals its effective sample size.
+#[derive(Clone, Debug)]
+pub struct Atoms {
+    pub(super) cells: Cells,
+    pub(super) levels: Option<Vec<Value>>,
+    pub(super) dtype: DataType,
+    pub(super) coding: Coding,
+    /// What one raw count stands for in each lane.
+    pub(super) units: Vec<f64>,
+}
+
+impl Atoms {
+    /// The number of atoms.
+    pub fn len(&self) -> usize {
+        self.cells.tally.len()
+    }
+
+    /// Whether the column has no regular rows.
+    pub fn is_empty(&self) -> bool {
+        self.cells.tally.data.is_empty()
+    }
+
+    /// Whether the atoms are runs of values or levels.
+    pub fn kind(&self) -> Kind {
+        if self.levels.is_some() { Kind::Categorical } else { Kind::Numerical }
+    }
+
+    /// The column's type.
+    pub fn dtype(&self) -> &DataType {
+        &self.dtype
+    }
+
+    /// The target, and the meaning of the lanes.
+    pub fn coding(&self) -> &Coding {
+        &self.coding
+    }
+
+    /// One lane of one atom. For a binary target, lane 0 is non-events and lane 1 events.
+    #[inline]
+    pub fn lane(&self, atom: usize, lane: usize) -> f64 {
+        self.cells.tally.data[atom * self.cells.tally.width + lane] as f64 * self.units[lane]
+    }
+
+    /// The rows of one atom.
+    #[inline]
+    pub fn rows(&self, atom: usize) -> f64 {
+        self.cells.tally.weight(atom, self.coding.info.weight_lanes()) as f64 * self.units[0]
+    }
+
+    /// Every lane summed exactly over some atoms.
+    pub fn sum(&self, atoms: impl IntoIterator<Item = usize>) -> Vec<f64> {
+        let raw = self.cells.tally.sum(atoms.into_iter());
+        raw.iter().zip(&self.units).map(|(count, unit)| *count as f64 * unit).collect()
+    }
+
+    /// Some atoms' rows as a bin reports them.
+    pub fn counts(&self, atoms: impl IntoIterator<Item = usize>) -> Counts {
+        Counts::from_raw(&self.cells.tally.sum(atoms.into_iter()), &self.coding)
+    }
+
+    /// The exact counts, atom after atom, and what one count stands for in each lane.
+    pub fn raw(&self) -> (&[i64], &[f64]) {
+        (&self.cells.tally.data, &self.units)
+    }
+
+    /// The levels; none for a numerical column.
+    pub fn levels(&self) -> &[Value] {
+        self.levels.as_deref().unwrap_or_default()
+    }
+
+    /// The least and greatest [key](DataType::value) of each numerical atom.
+    pub fn keys(&self) -> &[[u64; 2]] {
+        &self.cells.bounds
+    }
+
+    /// The least value of a numerical atom, as a float.
+    #[inline]
+    pub fn low(&self, atom: usize) -> f64 {
+        self.dtype.number(self.cells.bounds[atom][0])
+    }
+
+    /// The greatest value of a numerical atom, as a float.
+    #[inline]
+    pub fn high(&self, atom: usize) -> f64 {
+        self.dtype.number(self.cells.bounds[atom][1])
+    }
+
+    /// Whether an atom holds one value only.
+    #[inline]
+    pub fn is_single(&self, atom: usize) -> bool {
+        self.cells.bounds.get(atom).is_none_or(|[low, high]| low == high)
+    }
+
+    /// How many numerical atoms lie wholly at or below `key`.
+    pub fn up_to_key(&self, key: Option<u64>) -> usize {
+        key.map_or(0, |key| self.cells.bounds.partition_point(|[_, high]| *high <= key))
+    }
+
+    /// How many numerical atoms lie wholly at or below `x`.
+    pub fn up_to(&self, x: f64) -> usize {
+        self.up_to_key(self.dtype.key_at_most_number(x))
+    }
+
+    /// The least and greatest finite value, given that infinities are atoms of their own, as they
+    /// are under every [`Detail`](super::Detail) but `Fine`.
+    pub fn finite_range(&self) -> Option<(f64, f64)> {
+        let least = (0..self.len()).map(|atom| self.low(atom)).find(|x| x.is_finite())?;
+        Some((least, (0..self.len()).rev().map(|atom| self.high(atom)).find(|x| x.is_finite())?))
+    }
+
+    pub(crate) fn take_levels(&mut self) -> Vec<Value> {
+        self.levels.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+}
+
+impl Summary {
+    pub(super) fn new(
+        cells: Cells,
+        levels: Option<Vec<Value>>,
+        reserved: &Tally,
+        dtype: &DataType,
+        coding: &Coding,
+    ) -> Self {
+        let reserved: Vec<_> =
+            (0..reserved.len()).map(|at| Counts::from_raw(reserved.slot(at), coding)).collect();
+        let mut total = Counts::from_raw(&cells.tally.sum(0..cells.tally.len()), coding);
+        reserved.iter().for_each(|counts| total.add(counts));
+        let scale = total.rows_per_weight(&coding.info);
+        let mut units: Vec<f64> = coding.lane_units().iter().map(|unit| unit * scale).collect();
+        if coding.sampling {
+            // Squared weights scale twice, so that rows squared over them stays Kish's count.
+            units[coding.width() - 1] *= scale;
+        }
+        let atoms = Atoms { cells, levels, dtype: dtype.clone(), coding: coding.clone(), units };
+        Self { atoms, reserved, total, moments: None }
+    }
+}

@@ -1,0 +1,103 @@
+//! The one pass over a categorical column: counts per level.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::pass::{Accumulator, Partial};
+use super::tally::Tally;
+use crate::data::levels::LevelReader;
+use crate::error::fail;
+use crate::limits::MAX_LEVELS;
+use crate::{Column, DataType, Result, Target, Value};
+
+/// Levels in ascending order. Slot 0 counts the missing rows, and slot `i + 1` level `i`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct LevelCounts {
+    pub levels: Vec<Value>,
+    pub tally: Tally,
+}
+
+impl LevelCounts {
+    /// Sorts the levels, adds up equal ones and drops those of no weight.
+    fn sorted(mut levels: Vec<Value>, tally: &Tally) -> Result<Self> {
+        let mut order: Vec<(u64, u32)> =
+            levels.iter().zip(0..).map(|(level, at)| (sort_prefix(level), at)).collect();
+        order.retain(|(_, at)| tally.slot(*at as usize + 1).iter().any(|count| *count != 0));
+        // The stable sort merges runs that are sorted already.
+        order.sort_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| levels[a.1 as usize].cmp(&levels[b.1 as usize]))
+        });
+        let mut sorted = Self {
+            levels: Vec::with_capacity(order.len()),
+            tally: Tally::new(tally.width, order.len() + 1),
+        };
+        sorted.tally.add_to(0, tally.slot(0));
+        for (_, at) in order {
+            let level = std::mem::replace(&mut levels[at as usize], Value::Bool(false));
+            if sorted.levels.last() != Some(&level) {
+                sorted.levels.push(level);
+            }
+            sorted.tally.add_to(sorted.levels.len(), tally.slot(at as usize + 1));
+        }
+        sorted.tally.resize(sorted.levels.len() + 1);
+        within_limit(sorted.levels.len())?;
+        Ok(sorted)
+    }
+
+    pub fn merge(mut self, other: Self) -> Result<Self> {
+        self.tally.add_to(0, other.tally.slot(0));
+        self.tally.data.extend_from_slice(&other.tally.data[other.tally.width..]);
+        self.levels.extend(other.levels);
+        Self::sorted(self.levels, &self.tally)
+    }
+}
+
+/// The first bytes of a text, which settle most comparisons without following its pointer.
+fn sort_prefix(level: &Value) -> u64 {
+    let mut prefix = [0; 8];
+    if let Value::Text(text) = level {
+        prefix.iter_mut().zip(text.bytes()).for_each(|(to, byte)| *to = byte);
+    }
+    u64::from_be_bytes(prefix)
+}
+
+fn within_limit(levels: usize) -> Result<()> {
+    if levels > MAX_LEVELS {
+        fail!(
+            Limit,
+            "there are over {MAX_LEVELS} levels; leave the column out, or group its levels first"
+        );
+    }
+    Ok(())
+}
+
+pub(super) struct LevelCounter {
+    reader: LevelReader,
+    tally: Tally,
+}
+
+impl LevelCounter {
+    pub fn new(dtype: &DataType, width: usize) -> Self {
+        Self { reader: LevelReader::new(dtype), tally: Tally::new(width, 1) }
+    }
+}
+
+impl Accumulator for LevelCounter {
+    fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
+        for piece in column.pieces(rows) {
+            let (codes, levels) = self.reader.read(&piece);
+            self.tally.resize(levels.len() + 1);
+            self.tally.count(codes, target, piece.rows());
+        }
+        within_limit(self.reader.levels().len())
+    }
+
+    fn end_batch(&mut self) {
+        self.reader.end_batch();
+    }
+
+    fn finish(self: Box<Self>) -> Result<Partial> {
+        LevelCounts::sorted(self.reader.into_levels(), &self.tally).map(Partial::levels)
+    }
+}

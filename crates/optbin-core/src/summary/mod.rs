@@ -1,0 +1,25 @@
+//! Reduces a column to ordered atoms with exact counts.
+//!
+//! Rows are read in passes. Each [`Pass`] gives an [`Accumulator`] for any share of the rows, and
+//! their [`Partial`] results merge exactly, so threads, batches and partitions agree. How the
+//! passes are laid out is a guess from a sample and affects only their number: the atoms that an
+//! engine relies on depend on the set of rows alone.
+
+mod atoms;
+mod buckets;
+mod cells;
+mod distinct;
+mod fine;
+mod layout;
+mod levels;
+mod moments;
+mod pass;
+mod refine;
+mod summariser;
+mod tally;
+
+pub use atoms::{Atoms, Counts, Summary};
+pub use moments::Moments;
+pub use pass::{Accumulator, Partial, Pass};
+pub(crate) use summariser::Summariser;
+pub use summariser::{Detail, Probe};

@@ -1,0 +1,148 @@
+//! One pass over a column's rows, and the mergeable result of any share of them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::buckets::BucketCounter;
+use super::cells::Cells;
+use super::distinct::within_limit;
+use super::layout::Layout;
+use super::levels::{LevelCounter, LevelCounts};
+use super::moments::{MomentCounter, Ruler};
+use super::refine::{Opening, Refiner, ValueCounter};
+use crate::data::keys::KeyReader;
+use crate::error::fail;
+use crate::{Column, DataType, Result, Target, Value, Watch, threads};
+
+/// Counts rows for one [`Pass`].
+pub trait Accumulator: Send {
+    /// Counts some rows of a batch. `column` and `target` have the same length.
+    ///
+    /// # Errors
+    /// If the rows take the column past a limit.
+    fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()>;
+
+    /// Must be called before rows of another batch are added.
+    fn end_batch(&mut self) {}
+
+    /// The counts so far.
+    ///
+    /// # Errors
+    /// If the rows take the column past a limit.
+    fn finish(self: Box<Self>) -> Result<Partial>;
+}
+
+/// What to count in one reading of a column. It can be sent to another process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pass {
+    pub(super) dtype: DataType,
+    pub(super) specials: Vec<Vec<Value>>,
+    pub(super) width: usize,
+    pub(super) step: Step,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Step {
+    Levels,
+    Values,
+    Buckets(Layout),
+    Refine(Layout, Vec<Opening>),
+    Moments(Ruler, usize),
+}
+
+impl Pass {
+    /// An accumulator that has seen no rows.
+    pub fn accumulator(&self) -> Box<dyn Accumulator + '_> {
+        let reader = KeyReader::with_specials(&self.dtype, self.specials.iter().map(Vec::as_slice));
+        match &self.step {
+            Step::Levels => Box::new(LevelCounter::new(&self.dtype, self.width)),
+            Step::Values => {
+                Box::new(ValueCounter::new(reader, 1 + self.specials.len(), self.width))
+            }
+            Step::Buckets(layout) => Box::new(BucketCounter::new(layout, reader, self.width)),
+            Step::Refine(layout, openings) => {
+                Box::new(Refiner::new(layout, openings, &self.dtype, reader, self.width))
+            }
+            Step::Moments(ruler, classes) => Box::new(MomentCounter::new(reader, *ruler, *classes)),
+        }
+    }
+
+    /// Counts all rows of a column that lies in memory, on as many threads as may be used.
+    ///
+    /// # Errors
+    /// If the rows take the column past a limit, or `watch` stops the work.
+    pub fn run(&self, column: &Column, target: &Target, watch: &Watch) -> Result<Partial> {
+        let step = |state: &mut Result<Box<dyn Accumulator>>, rows| {
+            if let Ok(accumulator) = state
+                && let Err(error) =
+                    watch.check().and_then(|()| accumulator.add(column, target, rows))
+            {
+                *state = Err(error);
+            }
+        };
+        let shares = threads::fold(
+            threads::runs(column.len(), threads::MORSEL),
+            || Ok(self.accumulator()),
+            step,
+        );
+        // Buckets finish at once, which is not worth waking a thread for.
+        let partials: Vec<_> = match self.step {
+            Step::Buckets(_) | Step::Moments(..) => {
+                shares.into_iter().map(|share| share?.finish()).collect()
+            }
+            _ => threads::map(shares.into_iter(), |share| share?.finish()),
+        };
+        partials.into_iter().reduce(|a, b| a?.merge(b?)).expect("a fold has at least one state")
+    }
+}
+
+/// The counts of one [`Pass`] over some of the rows. It can be sent to another process.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Partial(pub(super) Counted);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Counted {
+    Levels(LevelCounts),
+    /// Every bucket of the pass, empty or not, and the values that it read one by one.
+    Numbers {
+        buckets: Cells,
+        values: Cells,
+    },
+    Moments(Vec<[i128; 3]>),
+}
+
+impl Partial {
+    pub(super) fn levels(counts: LevelCounts) -> Self {
+        Self(Counted::Levels(counts))
+    }
+
+    pub(super) fn numbers(buckets: Cells, values: Cells) -> Self {
+        Self(Counted::Numbers { buckets, values })
+    }
+
+    pub(super) fn moments(sums: Vec<[i128; 3]>) -> Self {
+        Self(Counted::Moments(sums))
+    }
+
+    /// The counts of both sets of rows.
+    ///
+    /// # Errors
+    /// If the two come from different passes, or together are past a limit.
+    pub fn merge(self, other: Self) -> Result<Self> {
+        Ok(match (self.0, other.0) {
+            (Counted::Levels(a), Counted::Levels(b)) => Self::levels(a.merge(b)?),
+            (
+                Counted::Numbers { mut buckets, values },
+                Counted::Numbers { buckets: more, values: others },
+            ) => {
+                buckets.add(&more);
+                Self::numbers(buckets, within_limit(values.merge(others))?)
+            }
+            (Counted::Moments(a), Counted::Moments(b)) => Self::moments(
+                a.iter().zip(&b).map(|(a, b)| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]).collect(),
+            ),
+            _ => fail!(Data, "counts of different passes can't be merged"),
+        })
+    }
+}

@@ -1,0 +1,136 @@
+//! Passes that look inside cells: by finer buckets, or value by value.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::buckets::widen;
+use super::cells::Cells;
+use super::distinct::Gatherer;
+use super::layout::{Grid, Layout, Router};
+use super::pass::{Accumulator, Partial};
+use crate::data::BLOCK;
+use crate::data::keys::{FIRST_NUMBER, KeyReader};
+use crate::{Column, DataType, Result, Target};
+
+/// A range of keys to read again: into the buckets of a grid, or else value by value.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Opening {
+    pub keys: [u64; 2],
+    pub grid: Option<Grid>,
+}
+
+/// Reads the rows that lie in some openings.
+pub(super) struct Refiner<'p> {
+    reader: KeyReader,
+    router: Router,
+    openings: &'p [Opening],
+    /// For each bucket of the first pass and one more, the number of openings before it.
+    before: Vec<u32>,
+    cells: Cells,
+    gatherer: Gatherer,
+}
+
+impl<'p> Refiner<'p> {
+    pub fn new(
+        layout: &Layout,
+        openings: &'p [Opening],
+        dtype: &DataType,
+        reader: KeyReader,
+        width: usize,
+    ) -> Self {
+        let router = layout.router();
+        let mut before = Vec::with_capacity(layout.buckets + 1);
+        for (opening, count) in openings.iter().zip(0..) {
+            before.resize(router.bucket(dtype.place(opening.keys[0])) as usize + 1, count);
+        }
+        before.resize(layout.buckets + 1, openings.len() as u32);
+        let buckets: u32 =
+            openings.iter().filter_map(|opening| opening.grid).map(|grid| grid.len()).sum();
+        let cells = Cells::new(width, buckets as usize);
+        Self { reader, router, openings, before, cells, gatherer: Gatherer::new(width) }
+    }
+}
+
+impl Accumulator for Refiner<'_> {
+    fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
+        let mut hits = [(0, 0); BLOCK];
+        let (mut split, mut gathered) = (Vec::new(), Vec::new());
+        for piece in column.pieces(rows) {
+            let block = self.reader.read(&piece);
+            let mut found = 0;
+            for (i, place) in block.places.iter().enumerate() {
+                let bucket = self.router.bucket(*place);
+                hits[found % BLOCK] = (i as u32, bucket);
+                found +=
+                    usize::from(self.before[bucket as usize] != self.before[bucket as usize + 1]);
+            }
+            for (i, bucket) in
+                hits[..found].iter().map(|(i, bucket)| (*i as usize, *bucket as usize))
+            {
+                let (key, row) = (block.keys[i], piece.row + i);
+                let near =
+                    &self.openings[self.before[bucket] as usize..self.before[bucket + 1] as usize];
+                let opening = &near[near[1..].partition_point(|opening| opening.keys[0] <= key)];
+                if key < opening.keys[0] || key > opening.keys[1] || is_dropped(target, row) {
+                    continue;
+                }
+                match opening.grid.map(|grid| grid.bucket(block.places[i])) {
+                    Some(slot) => {
+                        widen(&mut self.cells.bounds[slot as usize], key);
+                        split.push((slot, row));
+                    }
+                    None => gathered.push((key, row)),
+                }
+            }
+            self.cells.tally.count_each(split.iter().copied(), target);
+            split.clear();
+            self.gatherer.extend(gathered.drain(..), target);
+        }
+        self.gatherer.end_batch(target)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Partial> {
+        Ok(Partial::numbers(self.cells, self.gatherer.finish()?))
+    }
+}
+
+/// Reads every row value by value, which for few rows is quicker than laying out buckets.
+pub(super) struct ValueCounter {
+    reader: KeyReader,
+    reserved: Cells,
+    gatherer: Gatherer,
+}
+
+impl ValueCounter {
+    pub fn new(reader: KeyReader, reserved: usize, width: usize) -> Self {
+        Self { reader, reserved: Cells::new(width, reserved), gatherer: Gatherer::new(width) }
+    }
+}
+
+impl Accumulator for ValueCounter {
+    fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
+        for piece in column.pieces(rows) {
+            let block = self.reader.read(&piece);
+            let places = block.places.iter().copied().zip(piece.rows());
+            let reserved = places.clone().filter(|(place, _)| *place < FIRST_NUMBER);
+            self.reserved
+                .tally
+                .count_each(reserved.map(|(place, row)| (place as u32, row)), target);
+            let numbers =
+                places.filter(|(place, row)| *place >= FIRST_NUMBER && !is_dropped(target, *row));
+            self.gatherer
+                .extend(numbers.map(|(_, row)| (block.keys[row - piece.row], row)), target);
+        }
+        self.gatherer.end_batch(target)
+    }
+
+    fn finish(self: Box<Self>) -> Result<Partial> {
+        Ok(Partial::numbers(self.reserved, self.gatherer.finish()?))
+    }
+}
+
+#[inline]
+fn is_dropped(target: &Target, row: usize) -> bool {
+    target.weights.as_ref().is_some_and(|weights| weights[row] == 0)
+}

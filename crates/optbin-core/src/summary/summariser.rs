@@ -1,0 +1,296 @@
+//! Decides which pass comes next, until the summary is as fine as its engine needs.
+
+use super::Summary;
+use super::cells::Cells;
+use super::fine::{self, ATOMS};
+use super::layout::{Grid, Layout};
+use super::levels::LevelCounts;
+use super::moments::Ruler;
+use super::pass::{Counted, Partial, Pass, Step};
+use super::refine::Opening;
+use super::tally::Tally;
+use crate::data::keys::KeyReader;
+use crate::error::fail;
+use crate::target::Coding;
+use crate::{Column, DataType, Kind, Result, Value};
+
+/// Up to this many rows are sorted outright.
+const FEW_ROWS: u64 = 4096;
+/// Rows that a pass may read value by value, unless the engine needs every value.
+const GATHERED_ROWS: f64 = (1 << 17) as f64;
+
+/// How finely an engine needs a numerical column. A categorical one always has an atom per level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    /// About 2,000 atoms of similar weight, with heavy values on their own.
+    Fine,
+    /// Atoms that are exact only where the engine [probes](Probe). Elsewhere they vary with the
+    /// order of the rows, so the engine must not rely on them.
+    Probed,
+    /// An atom for every distinct value.
+    Distinct,
+}
+
+/// Something more that an engine must know before it can choose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Probe {
+    /// Split this atom, if it holds several values. Asking again ends in single values.
+    Open(usize),
+    /// Let no atom hold both a [key](DataType::key_at_most) up to this one and one above it.
+    Edge(u64),
+    /// Fill in [`Summary::moments`].
+    Moments,
+}
+
+pub(crate) struct Summariser {
+    dtype: DataType,
+    kind: Kind,
+    detail: Detail,
+    specials: Vec<Vec<Value>>,
+    coding: Coding,
+    layout: Option<Layout>,
+    summary: Option<Summary>,
+    /// Once the fine atoms are known, they stand in `summary` and the cells under them here.
+    under: Option<Cells>,
+}
+
+impl Summariser {
+    pub fn new(
+        dtype: DataType,
+        kind: Kind,
+        detail: Detail,
+        specials: Vec<Vec<Value>>,
+        coding: Coding,
+    ) -> Self {
+        Self { dtype, kind, detail, specials, coding, layout: None, summary: None, under: None }
+    }
+
+    /// The next pass, or `None` when the summary is complete. `sample` is any rows of the column.
+    pub fn next(
+        &mut self,
+        sample: &Column,
+        probes: impl FnOnce(&Summary) -> Vec<Probe>,
+    ) -> Option<Pass> {
+        let step = match self.summary {
+            None => self.first_step(sample),
+            Some(_) if self.kind == Kind::Categorical => return None,
+            Some(_) => self.step_for_detail().or_else(|| self.step_for_probes(probes))?,
+        };
+        Some(Pass {
+            dtype: self.dtype.clone(),
+            specials: self.specials.clone(),
+            width: self.coding.width(),
+            step,
+        })
+    }
+
+    pub fn finish(self) -> Result<Summary> {
+        match self.summary {
+            Some(summary) => Ok(summary),
+            None => fail!(Data, "no pass over the rows has been made"),
+        }
+    }
+
+    fn first_step(&mut self, sample: &Column) -> Step {
+        if self.kind == Kind::Categorical {
+            return Step::Levels;
+        }
+        if self.coding.rows <= FEW_ROWS {
+            return Step::Values;
+        }
+        let mut reader =
+            KeyReader::with_specials(sample.dtype(), self.specials.iter().map(Vec::as_slice));
+        let layout = Layout::guess(sample, &mut reader, 1 + self.specials.len(), self.coding.rows);
+        Step::Buckets(self.layout.insert(layout).clone())
+    }
+
+    fn step_for_detail(&mut self) -> Option<Step> {
+        let cells = &mut self.summary.as_mut()?.atoms.cells;
+        match self.detail {
+            Detail::Distinct => {
+                let several = cells.bounds.iter().filter(|[low, high]| low != high);
+                let openings = several.map(|keys| Opening { keys: *keys, grid: None }).collect();
+                self.refine(openings)
+            }
+            Detail::Fine if self.under.is_none() => {
+                match fine::starts(cells, &self.dtype, self.coding.info.weight_lanes()) {
+                    Ok(starts) => {
+                        self.under = Some(std::mem::replace(cells, cells.joined(&starts)));
+                        None
+                    }
+                    Err(hiding) => self.refine(self.openings(&hiding, &[])),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    fn step_for_probes(&mut self, probes: impl FnOnce(&Summary) -> Vec<Probe>) -> Option<Step> {
+        let (summary, cells) = (self.summary.as_ref()?, self.cells()?);
+        let (mut opened, mut edges) = (Vec::new(), Vec::new());
+        for probe in probes(summary) {
+            match probe {
+                Probe::Moments if summary.moments.is_some() => {}
+                Probe::Moments => {
+                    let (least, most) = summary.atoms.finite_range().unwrap_or_default();
+                    return Some(Step::Moments(
+                        Ruler::new(least, most),
+                        self.coding.info.weight_lanes(),
+                    ));
+                }
+                Probe::Open(atom) if self.under.is_none() && !summary.atoms.is_single(atom) => {
+                    opened.push(atom)
+                }
+                Probe::Open(_) => {}
+                Probe::Edge(key) => edges.push(key),
+            }
+        }
+        edges.sort_unstable();
+        edges.dedup();
+        let across = |key: &u64| {
+            let at = cells.bounds.partition_point(|[_, high]| high <= key);
+            cells.bounds.get(at).is_some_and(|[low, _]| low <= key).then_some(at)
+        };
+        opened.extend(edges.iter().filter_map(across));
+        opened.sort_unstable();
+        opened.dedup();
+        let step = self.refine(self.openings(&opened, &edges));
+        if step.is_none() && !edges.is_empty() {
+            self.cut_fine_atoms(&edges);
+        }
+        step
+    }
+
+    /// Adds a boundary to the fine atoms at each edge.
+    fn cut_fine_atoms(&mut self, edges: &[u64]) {
+        let (Some(under), Some(summary)) = (&self.under, &mut self.summary) else { return };
+        let mut starts = vec![false; under.len() + 1];
+        for key in summary.atoms.keys().iter().map(|[_, high]| high).chain(edges) {
+            starts[under.bounds.partition_point(|[_, high]| high <= key)] = true;
+        }
+        summary.atoms.cells = under.joined(&starts[..under.len()]);
+    }
+
+    fn cells(&self) -> Option<&Cells> {
+        self.under.as_ref().or(self.summary.as_ref().map(|summary| &summary.atoms.cells))
+    }
+
+    /// How to read some cells again: value by value if they are light, else in finer buckets, or
+    /// in parts that end at `edges`.
+    fn openings(&self, opened: &[usize], edges: &[u64]) -> Vec<Opening> {
+        let Some(cells) = self.cells().filter(|_| !opened.is_empty()) else { return Vec::new() };
+        let lanes = self.coding.info.weight_lanes();
+        let total = cells.tally.sum(0..cells.len())[..lanes].iter().sum::<i64>() as f64;
+        let (mut openings, mut buckets) = (Vec::new(), 0);
+        let mut push = |keys: [u64; 2], grid: Option<Grid>| {
+            let grid = grid.map(|grid| grid.numbered_from(buckets));
+            buckets += grid.map_or(0, |grid| grid.len());
+            openings.push(Opening { keys, grid });
+        };
+        for &at in opened {
+            let [mut low, high] = cells.bounds[at];
+            let share = cells.tally.weight(at, lanes) as f64 / total;
+            let (from, to) = (self.dtype.place(low), self.dtype.place(high));
+            let inside = &edges
+                [edges.partition_point(|key| *key < low)..edges.partition_point(|key| *key < high)];
+            if from == to || share * self.coding.rows as f64 <= GATHERED_ROWS / opened.len() as f64
+            {
+                push([low, high], None);
+            } else if inside.is_empty() {
+                let wanted = ((8 * ATOMS) as f64 * share) as usize;
+                push(
+                    [low, high],
+                    Some(Grid::over(
+                        from,
+                        to,
+                        wanted.max((16_384 / opened.len()).clamp(32, 2048)),
+                        0,
+                    )),
+                );
+            } else {
+                for &end in inside.iter().chain([&high]) {
+                    push([low, end], Some(Grid::default()));
+                    low = end.saturating_add(1);
+                }
+            }
+        }
+        openings
+    }
+
+    fn refine(&self, openings: Vec<Opening>) -> Option<Step> {
+        let layout = self.layout.as_ref().filter(|_| !openings.is_empty())?;
+        Some(Step::Refine(layout.clone(), openings))
+    }
+
+    /// Takes in the counts of `pass` over all rows.
+    pub fn absorb(&mut self, pass: &Pass, partial: Partial) -> Result<()> {
+        match (&pass.step, partial.0, &mut self.summary) {
+            (Step::Levels, Counted::Levels(counts), None) => {
+                self.summary = Some(self.of_levels(counts))
+            }
+            (Step::Values | Step::Buckets(_), Counted::Numbers { mut buckets, values }, None) => {
+                let (width, count) = (buckets.tally.width, 1 + self.specials.len());
+                let reserved = Tally { width, data: buckets.tally.data[..width * count].to_vec() };
+                buckets.retain(|at| at >= count);
+                self.summary = Some(Summary::new(
+                    buckets.merge(values),
+                    None,
+                    &reserved,
+                    &self.dtype,
+                    &self.coding,
+                ));
+            }
+            (
+                Step::Refine(_, openings),
+                Counted::Numbers { mut buckets, values },
+                Some(summary),
+            ) => {
+                buckets.retain(|_| true);
+                splice(
+                    self.under.as_mut().unwrap_or(&mut summary.atoms.cells),
+                    openings,
+                    buckets.merge(values),
+                )?;
+            }
+            (Step::Moments(ruler, _), Counted::Moments(sums), Some(summary)) => {
+                summary.moments = Some(ruler.moments(&sums, summary.atoms.units[0]));
+            }
+            _ => fail!(Data, "these counts are not of the pass that was asked for"),
+        }
+        Ok(())
+    }
+
+    fn of_levels(&self, LevelCounts { levels, tally }: LevelCounts) -> Summary {
+        let mut reserved = Tally::new(tally.width, 1 + self.specials.len());
+        reserved.add_to(0, tally.slot(0));
+        let mut is_special = vec![false; levels.len()];
+        for (group, slot) in self.specials.iter().zip(1..) {
+            for at in group.iter().filter_map(|value| levels.binary_search(value).ok()) {
+                reserved.add_to(slot, tally.slot(at + 1));
+                is_special[at] = true;
+            }
+        }
+        let (mut cells, mut regular) =
+            (Cells::new(tally.width, 0), Vec::with_capacity(levels.len()));
+        for (at, level) in levels.into_iter().enumerate().filter(|(at, _)| !is_special[*at]) {
+            cells.tally.data.extend_from_slice(tally.slot(at + 1));
+            regular.push(level);
+        }
+        Summary::new(cells, Some(regular), &reserved, &self.dtype, &self.coding)
+    }
+}
+
+/// Replaces the opened cells by the finer ones that a pass found in them.
+fn splice(cells: &mut Cells, openings: &[Opening], finer: Cells) -> Result<()> {
+    let mut opened = vec![false; cells.len()];
+    for opening in openings {
+        opened[cells.bounds.partition_point(|[_, high]| *high < opening.keys[0])] = true;
+    }
+    if cells.tally.sum((0..cells.len()).filter(|at| opened[*at])) != finer.tally.sum(0..finer.len())
+    {
+        fail!(Data, "the rows changed between two passes; fit on a copy that nothing writes to");
+    }
+    cells.retain(|at| !opened[at]);
+    *cells = std::mem::replace(cells, Cells::new(1, 0)).merge(finer);
+    Ok(())
+}

@@ -1,0 +1,332 @@
+//! Checks a survey against the user's wishes, and fixes how rows are counted.
+
+use serde::{Deserialize, Serialize};
+
+use super::labels::same_label;
+use super::survey::{Census, Spread, Survey};
+use crate::error::fail;
+use crate::limits::{MAX_CLASSES, MAX_PERIODS};
+use crate::options::choices;
+use crate::wording::{counted, some_of};
+use crate::{Result, Value};
+
+choices! {
+    /// What the target measures.
+    TargetKind {
+        /// Event or no event.
+        #[default]
+        Binary = "binary",
+        /// Several classes, each set against all others.
+        Multiclass = "multiclass",
+        /// An amount.
+        Continuous = "continuous",
+    }
+}
+
+choices! {
+    /// What a weight stands for.
+    WeightType {
+        /// Frequencies if all weights are whole, else sampling weights.
+        #[default]
+        Auto = "auto",
+        /// That many identical rows.
+        Frequency = "frequency",
+        /// A share of the population; the rows count as their effective sample size.
+        Sampling = "sampling",
+    }
+}
+
+/// How to read a target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct TargetOptions {
+    /// What the target measures.
+    pub kind: TargetKind,
+    /// Whether a binary target may turn out to have more classes.
+    pub or_multiclass: bool,
+    /// The label of the event, needed unless the labels are 0 and 1.
+    pub event: Option<Value>,
+    /// What a weight stands for.
+    pub weight_type: WeightType,
+    /// The classes of an earlier fit, for new rows that need not hold them all.
+    pub classes: Option<Vec<Value>>,
+}
+
+/// What a fitted model knows of its target.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TargetInfo {
+    /// What the target measures.
+    pub kind: TargetKind,
+    /// The labels: non-event then event, or all classes in order, or none.
+    pub classes: Vec<Value>,
+    /// Sums of a continuous target are taken about this value, which keeps them precise.
+    pub centre: f64,
+}
+
+impl TargetInfo {
+    /// How many numbers describe a set of rows: a weight per class, or weight, sum and sum of squares.
+    pub fn lanes(&self) -> usize {
+        if self.kind == TargetKind::Continuous { 3 } else { self.classes.len() }
+    }
+
+    /// How many of the first lanes add up to the weight.
+    pub fn weight_lanes(&self) -> usize {
+        self.classes.len().max(1)
+    }
+
+    /// How many WoE values a bin has.
+    pub fn outputs(&self) -> usize {
+        if self.kind == TargetKind::Multiclass { self.classes.len() } else { 1 }
+    }
+
+    /// The options under which new rows are read as the fit's were.
+    pub fn options(&self, weight_type: WeightType) -> TargetOptions {
+        TargetOptions {
+            kind: self.kind,
+            weight_type,
+            classes: Some(self.classes.clone()),
+            ..Default::default()
+        }
+    }
+}
+
+/// What one count stands for in each sort of lane. All are powers of two.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Units {
+    pub weight: f64,
+    pub square: f64,
+    pub sum: f64,
+    pub sum_square: f64,
+}
+
+/// How rows become counts.
+///
+/// A set of rows is described by the target's lanes, then those lanes again for each period,
+/// and last the sum of squared weights if they are sampling weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Coding {
+    /// The target.
+    pub info: TargetInfo,
+    /// The period labels, in order.
+    pub periods: Vec<Value>,
+    /// Whether weights count as their effective sample size.
+    pub sampling: bool,
+    /// The number of rows, whatever their weight.
+    pub rows: u64,
+    pub(crate) units: Units,
+}
+
+impl Coding {
+    /// The number of lanes in all.
+    pub fn width(&self) -> usize {
+        self.info.lanes() * (1 + self.periods.len()) + usize::from(self.sampling)
+    }
+
+    /// The unit of each lane.
+    pub(crate) fn lane_units(&self) -> Vec<f64> {
+        let Units { weight, square, sum, sum_square } = self.units;
+        let own = match self.info.kind {
+            TargetKind::Continuous => vec![weight, sum, sum_square],
+            _ => vec![weight; self.info.lanes()],
+        };
+        let mut units = own.repeat(1 + self.periods.len());
+        units.extend(self.sampling.then_some(square));
+        units
+    }
+}
+
+/// Totals below this are exact both as integers and as floats.
+const EXACT: f64 = (1u64 << 52) as f64;
+/// Squares of numbers within this factor of 1 neither overflow nor vanish.
+const MAGNITUDE: f64 = 1e60;
+
+/// The smallest power of two in which `total` is at most [`EXACT`].
+fn unit_for(total: f64) -> f64 {
+    f64::from_bits((total / EXACT).to_bits() & f64::INFINITY.to_bits()) * 2.0
+}
+
+impl Survey {
+    /// Decides how to count the surveyed rows.
+    ///
+    /// # Errors
+    /// If there are no rows, the target has nulls or the wrong classes, or a weight is negative
+    /// or missing.
+    pub fn coding(&self, options: &TargetOptions) -> Result<Coding> {
+        if self.rows == 0 {
+            fail!(Data, "the data has no rows; check the filter or the file that made it");
+        }
+        let mut units = Units { weight: 1.0, square: 1.0, sum: 1.0, sum_square: 1.0 };
+        let (mut sampling, mut total) = (false, self.rows as f64);
+        if let Some((name, weights)) = &self.weights {
+            sampling =
+                is_sampling(weights, options.weight_type).map_err(|error| error.in_column(name))?;
+            total = if sampling { weights.most * weights.count as f64 } else { weights.sum };
+            if sampling {
+                (units.weight, units.square) = (unit_for(total), unit_for(total * weights.most));
+            }
+        }
+        let info = match options.kind {
+            TargetKind::Continuous => continuous(&self.amounts, options),
+            _ => classes(&self.classes, options),
+        };
+        let info = info.map_err(|error| error.in_column(&self.target))?;
+        if info.kind == TargetKind::Continuous {
+            let reach = (self.amounts.most - info.centre)
+                .max(info.centre - self.amounts.least)
+                .max(1.0 / MAGNITUDE);
+            (units.sum, units.sum_square) =
+                (unit_for(total * reach), unit_for(total * reach * reach));
+        }
+        let periods = match &self.periods {
+            Some((name, census)) => periods(census).map_err(|error| error.in_column(name))?,
+            None => Vec::new(),
+        };
+        Ok(Coding { info, periods, sampling, rows: self.rows, units })
+    }
+}
+
+fn is_sampling(weights: &Spread, weight_type: WeightType) -> Result<bool> {
+    let show = Value::Float;
+    if weights.unusable > 0 {
+        let count = counted(weights.unusable, "row");
+        fail!(
+            Target,
+            "the weight is missing or infinite in {count}; fill it in, or use 0 to drop a row"
+        );
+    }
+    if weights.count == 0 {
+        fail!(Target, "every weight is 0, so no row is left; give some rows a positive weight");
+    }
+    if weights.least < 0.0 {
+        fail!(Target, "the weight {} is negative; use 0 to drop a row", show(weights.least));
+    }
+    if !(1.0 / MAGNITUDE..=MAGNITUDE).contains(&weights.most) {
+        fail!(
+            Target,
+            "the largest weight is {}; rescale the weights to lie nearer 1",
+            show(weights.most)
+        );
+    }
+    let fractions = weights.least_fraction.is_finite();
+    if weight_type == WeightType::Frequency && fractions {
+        let example = show(weights.least_fraction);
+        fail!(
+            Target,
+            "the weight {example} is not a whole number of rows; pass weight_type=\"sampling\""
+        );
+    }
+    let sampling = fractions || weight_type == WeightType::Sampling;
+    if !sampling && weights.sum > EXACT {
+        fail!(
+            Target,
+            "the weights add up to {} rows, past 2^52; pass weight_type=\"sampling\"",
+            show(weights.sum)
+        );
+    }
+    Ok(sampling)
+}
+
+fn continuous(amounts: &Spread, options: &TargetOptions) -> Result<TargetInfo> {
+    if options.event.is_some() {
+        fail!(Option, "a continuous target has no event; leave event= out");
+    }
+    if amounts.unusable > 0 {
+        fail!(
+            Target,
+            "the target is null or infinite in {}; drop them",
+            counted(amounts.unusable, "row")
+        );
+    }
+    if amounts.least == amounts.most && options.classes.is_none() {
+        fail!(
+            Target,
+            "the target is {} in all {} rows; it must vary",
+            Value::Float(amounts.least),
+            amounts.count
+        );
+    }
+    let largest = amounts.most.max(-amounts.least);
+    if largest > MAGNITUDE || (largest > 0.0 && largest < 1e-30) {
+        fail!(Target, "the target reaches {}; rescale it to lie nearer 1", Value::Float(largest));
+    }
+    let centre = 0f64.clamp(amounts.least, amounts.most);
+    Ok(TargetInfo { kind: TargetKind::Continuous, classes: Vec::new(), centre })
+}
+
+fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
+    if census.nulls > 0 {
+        fail!(
+            Target,
+            "the target is null in {}; drop them or fill them in",
+            counted(census.nulls, "row")
+        );
+    }
+    let info = |kind, classes| Ok(TargetInfo { kind, classes, centre: 0.0 });
+    if let Some(classes) = &options.classes {
+        return info(options.kind, classes.clone());
+    }
+    let mut labels: Vec<Value> = census.counts.keys().cloned().collect();
+    let listed = || {
+        some_of(
+            census
+                .counts
+                .iter()
+                .map(|(label, count)| format!("{} ({})", label.quoted(), counted(count, "row"))),
+        )
+    };
+    if labels.len() < 2 {
+        fail!(Target, "the target has only one class, {}; it needs rows of two classes", listed());
+    }
+    if options.kind == TargetKind::Multiclass || (options.or_multiclass && labels.len() > 2) {
+        if options.event.is_some() {
+            fail!(Option, "a multiclass target has a WoE for each class; leave event= out");
+        }
+        if labels.len() > MAX_CLASSES {
+            fail!(
+                Limit,
+                "the target has over {MAX_CLASSES} classes; pass target_type=\"continuous\" for an amount"
+            );
+        }
+        return info(TargetKind::Multiclass, labels);
+    }
+    if labels.len() > 2 {
+        fail!(
+            Target,
+            "the target has {} classes: {}. Recode it to two, or pass target_type=\"multiclass\" or \
+             \"continuous\"; `optimal` takes both, and `jedi_mwoe` takes classes",
+            labels.len(),
+            listed()
+        );
+    }
+    match &options.event {
+        Some(event) if same_label(event, &labels[0]) => labels.swap(0, 1),
+        Some(event) if same_label(event, &labels[1]) => {}
+        Some(event) => fail!(
+            Target,
+            "event={} is not a value of the target, which holds {}",
+            event.quoted(),
+            listed()
+        ),
+        None if same_label(&labels[0], &0.into()) && same_label(&labels[1], &1.into()) => {}
+        None => fail!(
+            Target,
+            "the target holds {}, not 0 and 1; say which is the event with event=",
+            listed()
+        ),
+    }
+    info(TargetKind::Binary, labels)
+}
+
+fn periods(census: &Census) -> Result<Vec<Value>> {
+    if census.nulls > 0 {
+        fail!(
+            Target,
+            "the period is null in {}; drop them or fill them in",
+            counted(census.nulls, "row")
+        );
+    }
+    if census.counts.len() > MAX_PERIODS {
+        fail!(Limit, "there are over {MAX_PERIODS} periods; use coarser ones, such as months");
+    }
+    Ok(census.counts.keys().cloned().collect())
+}

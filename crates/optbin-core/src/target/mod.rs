@@ -1,0 +1,73 @@
+//! The target, weights and periods, checked and coded once for all features.
+//!
+//! A [`Reading`] of each batch of rows gives a [`Survey`]; the merged surveys give a [`Coding`];
+//! and the coding turns each reading into a [`Target`]. [`Target::new`] does all three.
+
+mod coding;
+mod labels;
+mod reading;
+mod survey;
+
+pub use coding::{Coding, TargetInfo, TargetKind, TargetOptions, WeightType};
+pub use reading::{Outcome, Reading};
+pub use survey::Survey;
+
+use crate::{Column, Result};
+
+/// What each row adds to a summary.
+///
+/// Weights and sums are integers in the coding's units, so their totals are exact and no order
+/// of addition can move a cut.
+pub struct Target {
+    pub(crate) coding: Coding,
+    /// Each row's class, or zeros for a continuous target.
+    pub(crate) classes: Vec<u16>,
+    pub(crate) periods: Option<Vec<u16>>,
+    pub(crate) weights: Option<Vec<i64>>,
+    /// Squared weights, for sampling weights.
+    pub(crate) squares: Option<Vec<i64>>,
+    /// Weight times value and times squared value, for a continuous target.
+    pub(crate) sums: Option<[Vec<i64>; 2]>,
+}
+
+impl Target {
+    /// A 0/1 or boolean target with no weights.
+    ///
+    /// # Errors
+    /// If the target has no rows, has nulls, or holds anything but both 0 and 1.
+    pub fn binary<'a>(values: impl Into<Column<'a>>) -> Result<Self> {
+        Self::new(&Outcome::new("target", values), &TargetOptions::default())
+    }
+
+    /// Any target that lies in memory, with its weights and periods.
+    ///
+    /// # Errors
+    /// If the target or the weights can't be used as `options` asks; the message says why.
+    pub fn new(outcome: &Outcome, options: &TargetOptions) -> Result<Self> {
+        let reading = Reading::new(outcome, options)?;
+        let coding = reading.survey().coding(options)?;
+        reading.encode(coding)
+    }
+
+    /// How the rows were coded.
+    pub fn coding(&self) -> &Coding {
+        &self.coding
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// Whether there are no rows, as in an empty batch.
+    pub fn is_empty(&self) -> bool {
+        self.classes.is_empty()
+    }
+
+    /// Whether each row only adds one to one of two classes.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.weights.is_none()
+            && self.periods.is_none()
+            && self.coding.info.kind == TargetKind::Binary
+    }
+}

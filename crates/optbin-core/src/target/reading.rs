@@ -1,0 +1,203 @@
+//! One batch of target, weight and period values, read but not yet coded.
+
+use super::labels::Labels;
+use super::survey::{Spread, Survey};
+use super::{Coding, Target, TargetKind, TargetOptions};
+use crate::data::keys::{KeyReader, MISSING, key_float};
+use crate::error::fail;
+use crate::limits::{MAX_CLASSES, MAX_PERIODS};
+use crate::wording::some_of;
+use crate::{Column, DataType, Error, ErrorKind, Result, Value};
+
+/// The columns that say what happened to each row, each with its name.
+#[derive(Clone)]
+pub struct Outcome<'a> {
+    /// The target.
+    pub target: (String, Column<'a>),
+    /// Row weights.
+    pub weights: Option<(String, Column<'a>)>,
+    /// Period labels, for counts per period.
+    pub periods: Option<(String, Column<'a>)>,
+}
+
+impl<'a> Outcome<'a> {
+    /// A target alone.
+    pub fn new(name: &str, values: impl Into<Column<'a>>) -> Self {
+        Self { target: (name.to_owned(), values.into()), weights: None, periods: None }
+    }
+
+    /// Adds row weights.
+    #[must_use]
+    pub fn weighted(self, name: &str, values: impl Into<Column<'a>>) -> Self {
+        Self { weights: Some((name.to_owned(), values.into())), ..self }
+    }
+
+    /// Adds period labels.
+    #[must_use]
+    pub fn by_period(self, name: &str, values: impl Into<Column<'a>>) -> Self {
+        Self { periods: Some((name.to_owned(), values.into())), ..self }
+    }
+}
+
+enum Response {
+    Classes(Labels),
+    Amounts(Vec<f64>),
+}
+
+/// The values of an [`Outcome`].
+pub struct Reading {
+    name: String,
+    rows: usize,
+    response: Response,
+    weights: Option<(String, Vec<f64>)>,
+    periods: Option<(String, Labels)>,
+}
+
+impl Reading {
+    /// Reads one batch.
+    ///
+    /// # Errors
+    /// If the lengths differ, a type doesn't suit, or there are too many classes or periods.
+    pub fn new(outcome: &Outcome, options: &TargetOptions) -> Result<Self> {
+        let (name, target) = &outcome.target;
+        for (other, column) in outcome.weights.iter().chain(&outcome.periods) {
+            if column.len() != target.len() {
+                let (own, wanted) = (column.len(), target.len());
+                fail!(
+                    Data,
+                    "`{other}` has {own} rows but the target `{name}` has {wanted}; give one value per row"
+                );
+            }
+        }
+        let mut response = if options.kind == TargetKind::Continuous {
+            Response::Amounts(numbers(&outcome.target, "a continuous target")?)
+        } else {
+            let advice = "pass target_type=\"continuous\" for an amount";
+            Response::Classes(labels(&outcome.target, MAX_CLASSES, "target", advice)?)
+        };
+        let weights =
+            outcome.weights.as_ref().map(|named| Ok((named.0.clone(), numbers(named, "weights")?)));
+        let periods = outcome.periods.as_ref().map(|named| {
+            let advice = "use coarser periods, such as months";
+            Ok((named.0.clone(), labels(named, MAX_PERIODS, "period column", advice)?))
+        });
+        let (weights, mut periods) = (weights.transpose()?, periods.transpose()?);
+        if let Some((_, weights)) = &weights {
+            periods.iter_mut().for_each(|(_, periods)| periods.drop_weightless(weights));
+            match &mut response {
+                Response::Classes(classes) => classes.drop_weightless(weights),
+                Response::Amounts(_) => {}
+            }
+        }
+        Ok(Self { name: name.clone(), rows: target.len(), response, weights, periods })
+    }
+
+    /// What the batch holds.
+    pub fn survey(&self) -> Survey {
+        let mut survey =
+            Survey { target: self.name.clone(), rows: self.rows as u64, ..Survey::default() };
+        let weights = self.weights.as_ref().map(|(_, weights)| weights);
+        match &self.response {
+            Response::Classes(classes) => survey.classes = classes.into(),
+            Response::Amounts(amounts) => {
+                let counts = |row: &usize| weights.is_none_or(|weights| weights[*row] != 0.0);
+                survey.amounts = Spread::of((0..self.rows).filter(counts).map(|row| amounts[row]));
+            }
+        }
+        let spread =
+            |weights: &[f64]| Spread::of(weights.iter().copied().filter(|weight| *weight != 0.0));
+        survey.weights =
+            self.weights.as_ref().map(|(name, weights)| (name.clone(), spread(weights)));
+        survey.periods =
+            self.periods.as_ref().map(|(name, periods)| (name.clone(), periods.into()));
+        survey
+    }
+
+    /// Codes the batch.
+    ///
+    /// # Errors
+    /// If the batch holds a class, a period or a weight that the coding's survey did not.
+    pub fn encode(self, coding: Coding) -> Result<Target> {
+        let unknown = |name: &str, value: Value, known: &[Value]| {
+            let known = some_of(known.iter().map(Value::quoted));
+            let message =
+                format!("{} is not one of the values of the fit ({known})", value.quoted());
+            Error::new(ErrorKind::Target, message).in_column(name)
+        };
+        let units = coding.units;
+        let raw = self.weights.as_ref().map(|(_, weights)| weights);
+        // Rounding up to one unit keeps a row of tiny weight from being dropped.
+        let in_units = |x: f64, unit: f64| nearest(x / unit).max(i64::from(x > 0.0));
+        let weights =
+            raw.map(|raw| raw.iter().map(|w| in_units(*w, units.weight)).collect::<Vec<_>>());
+        let squares = raw.filter(|_| coding.sampling);
+        let squares =
+            squares.map(|raw| raw.iter().map(|w| in_units(w * w, units.square)).collect());
+        let (classes, sums) = match self.response {
+            Response::Classes(classes) => {
+                let known = &coding.info.classes;
+                (
+                    classes
+                        .positions_in(known)
+                        .map_err(|value| unknown(&self.name, value, known))?,
+                    None,
+                )
+            }
+            Response::Amounts(amounts) => {
+                let lane = |power: i32, unit: f64| -> Vec<i64> {
+                    let term = |row: usize| (amounts[row] - coding.info.centre).powi(power) / unit;
+                    let weighted = |row: usize| match raw {
+                        None => nearest(term(row)),
+                        Some(raw) if coding.sampling => nearest(term(row) * raw[row]),
+                        Some(raw) => nearest(term(row)).wrapping_mul(raw[row] as i64),
+                    };
+                    (0..self.rows).map(weighted).collect()
+                };
+                (vec![0; self.rows], Some([lane(1, units.sum), lane(2, units.sum_square)]))
+            }
+        };
+        let periods = self.periods.map(|(name, periods)| {
+            periods
+                .positions_in(&coding.periods)
+                .map_err(|value| unknown(&name, value, &coding.periods))
+        });
+        Ok(Target { periods: periods.transpose()?, coding, classes, weights, squares, sums })
+    }
+}
+
+/// Rounds without the library call that `f64::round` is on baseline x86-64.
+fn nearest(x: f64) -> i64 {
+    (x + 0.499_999_999_999_999_94_f64.copysign(x)) as i64
+}
+
+fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
+    if !column.dtype().matches(&DataType::Float) && *column.dtype() != DataType::Bool {
+        let message = format!("{role} must be numbers, not {}; cast the column", column.dtype());
+        return Err(Error::new(ErrorKind::Type, message).in_column(name));
+    }
+    let mut reader = KeyReader::new(column.dtype());
+    let mut numbers = Vec::with_capacity(column.len());
+    for piece in column.pieces(0..column.len()) {
+        let number = |place: &u64| if *place == MISSING { f64::NAN } else { key_float(*place) };
+        numbers.extend(reader.read(&piece).places.iter().map(number));
+    }
+    Ok(numbers)
+}
+
+fn labels(
+    (name, column): &(String, Column),
+    most: usize,
+    role: &str,
+    advice: &str,
+) -> Result<Labels> {
+    if let DataType::Other(dtype) = column.dtype() {
+        let message = format!("a {role} can't be of type {dtype}; cast it to numbers or text");
+        return Err(Error::new(ErrorKind::Type, message).in_column(name));
+    }
+    Labels::read(column, most).map_err(|values| {
+        let examples = some_of(values.iter().take(3).map(Value::quoted));
+        let message =
+            format!("the {role} has over {most} distinct values, such as {examples}; {advice}");
+        Error::new(ErrorKind::Target, message).in_column(name)
+    })
+}

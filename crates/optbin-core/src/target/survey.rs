@@ -1,0 +1,121 @@
+//! What the target, weights and periods hold over all batches.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::labels::Labels;
+use crate::Value;
+
+/// Facts about a set of rows that merge exactly, in any order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    pub(super) target: String,
+    pub(super) rows: u64,
+    pub(super) classes: Census,
+    pub(super) amounts: Spread,
+    pub(super) weights: Option<(String, Spread)>,
+    pub(super) periods: Option<(String, Census)>,
+}
+
+impl Survey {
+    /// The number of rows, whatever their weight.
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// Adds the rows of another survey.
+    #[must_use]
+    pub fn merge(mut self, other: Self) -> Self {
+        fn both<T>(
+            a: Option<(String, T)>,
+            b: Option<(String, T)>,
+            merge: fn(T, T) -> T,
+        ) -> Option<(String, T)> {
+            match (a, b) {
+                (Some((name, a)), Some((_, b))) => Some((name, merge(a, b))),
+                (a, b) => a.or(b),
+            }
+        }
+        self.target = self.target.max(other.target);
+        self.rows += other.rows;
+        self.classes = self.classes.merge(other.classes);
+        self.amounts = self.amounts.merge(other.amounts);
+        self.weights = both(self.weights, other.weights, Spread::merge);
+        self.periods = both(self.periods, other.periods, Census::merge);
+        self
+    }
+}
+
+/// Rows per label.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Census {
+    pub counts: BTreeMap<Value, u64>,
+    pub nulls: u64,
+}
+
+impl From<&Labels> for Census {
+    fn from(labels: &Labels) -> Self {
+        let counts = labels.present().map(|(value, count)| (value.clone(), count)).collect();
+        Self { counts, nulls: labels.nulls }
+    }
+}
+
+impl Census {
+    fn merge(mut self, other: Self) -> Self {
+        other
+            .counts
+            .into_iter()
+            .for_each(|(value, count)| *self.counts.entry(value).or_default() += count);
+        self.nulls += other.nulls;
+        self
+    }
+}
+
+/// The extent of a column of numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Spread {
+    pub count: u64,
+    /// Values that are null, NaN or infinite.
+    pub unusable: u64,
+    pub least: f64,
+    pub most: f64,
+    /// The least value that is not whole.
+    pub least_fraction: f64,
+    /// Exact only for whole numbers, and used only for those.
+    pub sum: f64,
+}
+
+impl Default for Spread {
+    fn default() -> Self {
+        let (least, most) = (f64::INFINITY, f64::NEG_INFINITY);
+        Self { count: 0, unusable: 0, least, most, least_fraction: least, sum: 0.0 }
+    }
+}
+
+impl Spread {
+    pub fn of(values: impl Iterator<Item = f64>) -> Self {
+        let one = |x: f64| {
+            if !x.is_finite() {
+                return Self { unusable: 1, ..Self::default() };
+            }
+            let least_fraction =
+                if x as i64 as f64 == x || x.abs() > 1e18 { f64::INFINITY } else { x };
+            Self { count: 1, unusable: 0, least: x, most: x, least_fraction, sum: x }
+        };
+        values.map(one).fold(Self::default(), Self::merge)
+    }
+
+    #[inline]
+    fn merge(self, other: Self) -> Self {
+        let lower = |a: f64, b: f64| if b < a { b } else { a };
+        Self {
+            count: self.count + other.count,
+            unusable: self.unusable + other.unusable,
+            least: lower(self.least, other.least),
+            most: if other.most > self.most { other.most } else { self.most },
+            least_fraction: lower(self.least_fraction, other.least_fraction),
+            sum: self.sum + other.sum,
+        }
+    }
+}
