@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint bench quality build
+
+demo: build
+	$(BIN)/python examples/demo.py
+
+test: build .venv/.test
+	cargo test -p optbin-core
+	$(BIN)/pytest
+
+lint: build .venv/.test .venv/.lint
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/python -m mypy.stubtest optbin._core
+
+bench: build .venv/.bench
+	$(BIN)/python benches/speed.py
+
+quality: build .venv/.bench
+	$(BIN)/python benches/quality.py
+
+build: .venv/.demo
+	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --release --locked
+
+.venv/.ready:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet "pip>=25.1"
+	touch $@
+
+# One stamp per dependency group of pyproject.toml.
+.venv/.%: pyproject.toml .venv/.ready
+	$(BIN)/pip install --quiet --group $*
+	touch $@

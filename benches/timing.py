@@ -1,0 +1,34 @@
+"""Timing and reporting that the benchmarks share."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+def seconds(call, budget=0.5, least=3):
+    """The median time of `call` after one warm-up, over `least` runs or `budget` seconds."""
+    call()
+    times = []
+    while len(times) < least or (sum(times) < budget and len(times) < 1000):
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def report(title, header, rows):
+    """Print a Markdown table, each row as soon as it is measured."""
+    print(f"\n## {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def ms(time):
+    return f"{1000 * time:,.{0 if time >= 0.1 else 1 if time >= 0.01 else 2}f} ms"
+
+
+def times(ratio):
+    return f"{ratio:,.{0 if ratio >= 100 else 1 if ratio >= 2 else 2}f}x"

@@ -1,0 +1,33 @@
+//! The extension module `optbin._core`. It converts, and holds no binning logic.
+
+mod arrow;
+mod binning;
+mod errors;
+mod fit;
+mod input;
+mod model;
+mod progress;
+mod transform;
+
+use pyo3::prelude::*;
+
+// Polars' allocator keeps freed pages, which spares each call the cost of faulting in new ones.
+#[global_allocator]
+static ALLOCATOR: pyo3_polars::PolarsAllocator = pyo3_polars::PolarsAllocator::new();
+
+#[pyfunction]
+fn set_max_threads(threads: usize) {
+    optbin_core::threads::set_max_threads(threads);
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("DEFAULT_CUTOFF", optbin_core::DEFAULT_CUTOFF)?;
+    module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
+    module.add_function(wrap_pyfunction!(model::nearest, module)?)?;
+    module.add_class::<binning::Binning>()?;
+    module.add_class::<model::Model>()?;
+    fit::register(module)?;
+    transform::register(module)
+}

@@ -1,0 +1,24 @@
+"""Supervised optimal binning and weight of evidence."""
+
+import polars as _pl
+
+from optbin import _core, datasets
+from optbin._binning import Binning
+from optbin._core import __version__
+from optbin._fit import bin_feature, obwoe
+from optbin._load import load
+from optbin._model import Model
+from optbin._notices import OptbinWarning
+
+_core.set_max_threads(_pl.thread_pool_size())
+
+__all__ = [
+    "Binning",
+    "Model",
+    "OptbinWarning",
+    "__version__",
+    "bin_feature",
+    "datasets",
+    "load",
+    "obwoe",
+]

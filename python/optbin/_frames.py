@@ -1,0 +1,165 @@
+"""Tables in, from any library, and tables out, in Polars or pandas."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from optbin import _core
+from optbin._columns import Buffers, as_series, buffers, is_pandas
+from optbin._notices import require
+
+Library: TypeAlias = Literal["polars", "pandas"]
+#: A Polars or pandas DataFrame, whichever the call or the fit asked for.
+Table: TypeAlias = Any
+
+
+def names_of(names: Any) -> list[str]:
+    """One column name or several, as text."""
+    several = isinstance(names, Iterable) and not isinstance(names, str | tuple)
+    if several or (isinstance(names, tuple) and all(isinstance(name, str) for name in names)):
+        return [str(name) for name in names]
+    return [str(names)]
+
+
+class Frame:
+    """The columns of a table that lies in memory, by their names as text."""
+
+    def __init__(self, data: Any) -> None:
+        self.data = data
+        self.library: Library = "pandas" if is_pandas(data, "DataFrame") else "polars"
+        self._columns: dict[str, Any] = {}
+        for label, column in _labelled_columns(data):
+            if str(label) in self._columns:
+                raise ValueError(f"two columns are named `{label}`; rename or drop one")
+            self._columns[str(label)] = column
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._columns)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._columns
+
+    def require(self, names: Iterable[str]) -> None:
+        """Raise an error that lists the absent columns, if there are any."""
+        require_columns(names, self._columns)
+
+    def column(self, name: str) -> Any:
+        """A column as its own library has it."""
+        if name not in self._columns:
+            self.require([name])
+        return self._columns[name]
+
+    def buffers(self, name: str) -> Buffers:
+        return buffers(self.column(name), name)
+
+    def beside(self, given: Any, role: str) -> tuple[str | None, Any]:
+        """A column that is given by name or as values: its name if it is one of ours, and itself."""
+        if isinstance(given, str | int | np.integer) or (
+            isinstance(given, tuple) and str(given) in self
+        ):
+            return str(given), self.column(str(given))
+        same_index(self.data, given, role)
+        return None, given
+
+    def with_columns(self, new: Mapping[str, Any], keep: bool | Any = False) -> Table:
+        """New columns in the library, row order and index of the data, after those that are kept."""
+        kept = (
+            self.names if keep is True else [] if keep is False or keep is None else names_of(keep)
+        )
+        self.require(kept)
+        if clash := next((name for name in kept if name in new), None):
+            raise ValueError(
+                f"the data has a column `{clash}` already; rename it, or don't keep it"
+            )
+        if self.library == "polars":
+            columns = [as_series(self.column(name), name) for name in kept]
+            columns += [pl.Series(name, values) for name, values in new.items()]
+            if len({len(column) for column in columns}) > 1:
+                lengths = ", ".join(f"`{column.name}` has {len(column)}" for column in columns[:20])
+                raise ValueError(f"the columns differ in their number of rows: {lengths}")
+            return pl.DataFrame(columns)
+        pandas = require("pandas", "pandas")
+        added = pandas.DataFrame(
+            {name: _for_pandas(values) for name, values in new.items()},
+            index=self.data.index,
+            copy=False,
+        )
+        if not kept:
+            return added
+        position = {name: at for at, name in enumerate(self._columns)}
+        return pandas.concat([self.data.iloc[:, [position[name] for name in kept]], added], axis=1)
+
+
+def require_columns(names: Iterable[str], present: Iterable[str]) -> None:
+    known = dict.fromkeys(present)
+    if absent := [name for name in names if name not in known]:
+        listed = ", ".join(f"`{name}`" for name in absent[:10])
+        more = f" and {len(absent) - 10} more" if len(absent) > 10 else ""
+        hint = _core.nearest(absent[0], list(known)) if len(absent) == 1 else ""
+        raise ValueError(f"the data has no column {listed}{more}{hint}")
+
+
+def same_index(data: Any, given: Any, role: str) -> None:
+    """Refuse a pandas column whose rows are labelled otherwise than the data's."""
+    labelled = is_pandas(data, "DataFrame", "Series") and is_pandas(given, "Series")
+    if labelled and len(given) == len(data) and not given.index.equals(data.index):
+        raise ValueError(
+            f"the index of the {role} differs from the data's, so their rows may not match; "
+            "align it with .loc[data.index], or pass .to_numpy() to match rows by position"
+        )
+
+
+def _labelled_columns(data: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(data, pl.DataFrame):
+        return zip(data.columns, data.get_columns(), strict=True)
+    if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
+        return list(data.items())
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return [(name, data[name]) for name in data.dtype.names]
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return [(f"x{at}", data[:, at]) for at in range(data.shape[1])]
+    if hasattr(data, "column_names") and hasattr(data, "columns"):
+        return zip(data.column_names, data.columns, strict=True)
+    if hasattr(data, "__arrow_c_stream__") and not (
+        isinstance(data, pl.Series) or is_pandas(data, "Series")
+    ):
+        return _labelled_columns(pl.DataFrame(data))
+    raise TypeError(
+        f"data must be a Polars, pandas or Arrow table, a dict of columns or a 2-D array, not a "
+        f"{type(data).__name__}; read a file with Polars or pandas first, and bin one column "
+        "with bin_feature()"
+    )
+
+
+def _for_pandas(values: Any) -> Any:
+    if not isinstance(values, pl.Series):
+        return values
+    if values.dtype.is_nested() or values.dtype == pl.Boolean and values.has_nulls():
+        return np.fromiter(values.to_list(), dtype=object, count=len(values))
+    if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
+        moments = require("pandas", "pandas").array(values.to_numpy())
+        return moments.tz_localize("UTC").tz_convert(values.dtype.time_zone)
+    return values.to_numpy(writable=True)
+
+
+def in_library(table: pl.DataFrame, library: str) -> Table:
+    """A result table in the library that the user wants. pandas needs no pyarrow for this."""
+    if library == "polars":
+        return table
+    if library != "pandas":
+        raise ValueError(f"`frame` can't be {library!r}; choose one of polars, pandas")
+    return require("pandas", "pandas").DataFrame(
+        {c.name: _for_pandas(c) for c in table}, copy=False
+    )
+
+
+def labelled(ids: Any, labels: Sequence[str], library: Library) -> Any:
+    """The label of each bin id, where -1 takes the last."""
+    if library == "pandas":
+        return require("pandas", "pandas").Series(labels).array.take(ids)
+    return pl.Series(labels, dtype=pl.String).gather(ids)
