@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench quality build
+.PHONY: demo test test-services lint bench quality build
 
 demo: build
 	$(BIN)/python examples/demo.py
@@ -10,7 +10,11 @@ test: build .venv/.test
 	cargo test -p optbin-core
 	$(BIN)/pytest
 
-lint: build .venv/.test .venv/.lint
+# Needs PostgreSQL, MariaDB, Chromium and Java 17. The tests start their own servers on loopback.
+test-services: build .venv/.services
+	$(BIN)/pytest -m services
+
+lint: build .venv/.services .venv/.lint
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(BIN)/ruff format --check .

@@ -1,0 +1,1 @@
+from services import browser, mariadb, postgres, spark, start_spark  # noqa: F401
