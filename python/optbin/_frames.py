@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -68,14 +68,7 @@ class Frame:
 
     def with_columns(self, new: Mapping[str, Any], keep: bool | Any = False) -> Table:
         """New columns in the library, row order and index of the data, after those that are kept."""
-        kept = (
-            self.names if keep is True else [] if keep is False or keep is None else names_of(keep)
-        )
-        self.require(kept)
-        if clash := next((name for name in kept if name in new), None):
-            raise ValueError(
-                f"the data has a column `{clash}` already; rename it, or don't keep it"
-            )
+        kept = kept_names(keep, self._columns, new)
         if self.library == "polars":
             columns = [as_series(self.column(name), name) for name in kept]
             columns += [pl.Series(name, values) for name, values in new.items()]
@@ -93,6 +86,19 @@ class Frame:
             return added
         position = {name: at for at, name in enumerate(self._columns)}
         return pandas.concat([self.data.iloc[:, [position[name] for name in kept]], added], axis=1)
+
+
+def kept_names(keep: bool | Any, present: Collection[str], new: Iterable[str]) -> list[str]:
+    """The input columns that `keep` asks for, none of which may share a name with a new one."""
+    if keep is False or keep is None:
+        return []
+    kept = list(present if keep is True else dict.fromkeys(names_of(keep)))
+    require_columns(kept, present)
+    if clashes := set(kept).intersection(new):
+        raise ValueError(
+            f"the data has a column `{min(clashes)}` already; rename it, or don't keep it"
+        )
+    return kept
 
 
 def require_columns(names: Iterable[str], present: Iterable[str]) -> None:

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
-from typing import Any, Literal
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import polars as pl
 
-from optbin import _core, _display, _tables
+from optbin import _core, _display, _plugin, _tables
 from optbin._binning import Binning
 from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
 from optbin._notices import warn
-
-Output = Literal["woe", "bin", "index", "event_rate"]
+from optbin._outputs import Output, output_names, output_tables
+from optbin._rows import RowLookup
 
 
 class Model:
     """The bins of every feature, from `obwoe` or `load`. It never changes."""
 
-    __slots__ = ("_core", "_origin")
+    __slots__ = ("_core", "_origin", "_row_lookups")
 
     def __init__(self, core: _core.Model) -> None:
         self._core = core
         self._origin: dict[str, Any] = json.loads(core.origin())
+        self._row_lookups: dict[str, RowLookup] = {}
 
     @property
     def _library(self) -> Library:
@@ -49,11 +50,13 @@ class Model:
         """A column `<feature>_<output>` per feature, in the library, order and index of `data`.
 
         Args:
-            data: A table with the model's features.
+            data: A table with the model's features. A LazyFrame gives a LazyFrame.
             output: "woe", the "bin" label, its "index" (the `bin_id`, or -1 for an unseen value),
                 or its "event_rate".
             keep: Columns of `data` to carry along, or True for all.
         """
+        if isinstance(data, pl.LazyFrame):
+            return _plugin.lazily(data, self.features, self.exprs(output), keep)
         frame, binnings = Frame(data), self._core.binnings()
         frame.require(binning.feature for binning in binnings)
         columns = [frame.buffers(binning.feature) for binning in binnings]
@@ -65,6 +68,24 @@ class Model:
         result = frame.with_columns(dict(zip(names, arrays, strict=True)), keep)
         warn(warnings)
         return result
+
+    def transform_row(self, row: Mapping[Any, Any], output: Output = "woe") -> dict[str, Any]:
+        """The columns of `transform` for one row, as a dict. None and NaN are missing."""
+        if output not in self._row_lookups:
+            self._row_lookups[output] = RowLookup(
+                (name, binning, table)
+                for binning in self._core.binnings()
+                for name, table in output_tables(binning, output).items()
+            )
+        return self._row_lookups[output](row)
+
+    def exprs(self, output: Output = "woe") -> list[pl.Expr]:
+        """The columns of `transform` as elementwise expressions, for lazy and streaming plans."""
+        return [
+            expr
+            for binning in self._core.binnings()
+            for expr in _plugin.looked_up(binning, output_tables(binning, output))
+        ]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
@@ -104,9 +125,3 @@ class Model:
 
     def __setstate__(self, state: str) -> None:
         Model.__init__(self, _core.Model.from_json(state))
-
-
-def output_names(binning: _core.Binning, output: str) -> list[str]:
-    """The columns that `transform` makes of one feature."""
-    suffixes = binning.suffixes() if output in ("woe", "event_rate") else [""]
-    return [f"{binning.feature}_{output}{suffix}" for suffix in suffixes]

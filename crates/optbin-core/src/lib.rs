@@ -26,7 +26,7 @@ pub mod wording;
 
 pub use binner::{Binner, Bins, Partition, Task};
 pub use binning::{Bin, BinKind, Binning, Finding, Output};
-pub use data::{Column, DataType, Kind, Value};
+pub use data::{Column, DataType, Kind, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{Model, Request};
 pub use options::{DEFAULT_CUTOFF, Missing, Options, Settings, Special, Trend, Unseen};

@@ -64,6 +64,10 @@ impl Binning {
             .collect()
     }
 
+    fn to_json(&self) -> PyResult<String> {
+        serde_json::to_string(&self.0).or_raise()
+    }
+
     fn dtype(&self) -> PyResult<String> {
         serde_json::to_string(self.0.dtype()).or_raise()
     }

@@ -6,7 +6,9 @@ mod errors;
 mod fit;
 mod input;
 mod model;
+mod plugin;
 mod progress;
+mod row;
 mod transform;
 
 use pyo3::prelude::*;
@@ -28,6 +30,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(model::nearest, module)?)?;
     module.add_class::<binning::Binning>()?;
     module.add_class::<model::Model>()?;
+    module.add_class::<row::RowLookup>()?;
     fit::register(module)?;
     transform::register(module)
 }

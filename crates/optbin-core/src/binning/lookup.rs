@@ -85,18 +85,21 @@ impl Binning {
         self.bins.len() as u32
     }
 
-    fn slot_of(&self, bin: Option<usize>) -> u32 {
+    pub(super) fn slot_of(&self, bin: Option<usize>) -> u32 {
         bin.map_or(self.unseen_slot(), |bin| bin as u32)
     }
 
     /// The slot of one level of a categorical feature.
     pub(crate) fn slot_of_level(&self, level: &Value) -> u32 {
-        let known = self.level_bins.get_or_init(|| {
+        self.level_slots().get(level).copied().unwrap_or(self.unseen_slot())
+    }
+
+    pub(super) fn level_slots(&self) -> &hashbrown::HashMap<Value, u32> {
+        self.level_bins.get_or_init(|| {
             (0..self.bins.len())
                 .flat_map(|bin| self.members(bin).map(move |level| (level.clone(), bin as u32)))
                 .collect()
-        });
-        known.get(level).copied().unwrap_or(self.unseen_slot())
+        })
     }
 
     /// Refuses a type whose values can't be compared with those of the fit.

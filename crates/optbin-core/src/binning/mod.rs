@@ -6,6 +6,7 @@ mod cuts;
 mod labels;
 mod lookup;
 mod record;
+mod single;
 mod statistics;
 mod text_checks;
 
@@ -67,7 +68,7 @@ pub struct Binning {
     /// What follows from the counts, beside the record's own findings.
     findings: Vec<Finding>,
     labels: OnceLock<Vec<String>>,
-    level_bins: OnceLock<foldhash::HashMap<Value, u32>>,
+    level_bins: OnceLock<hashbrown::HashMap<Value, u32>>,
 }
 
 impl PartialEq for Binning {

@@ -4,9 +4,11 @@ mod column;
 mod dtype;
 pub(crate) mod keys;
 pub(crate) mod levels;
+mod scalar;
 mod value;
 
 pub(crate) use column::{BLOCK, Piece};
 pub use column::{Bits, Chunk, Column, Values};
 pub use dtype::{DataType, Kind, TimeUnit};
+pub use scalar::Scalar;
 pub use value::Value;
