@@ -31,7 +31,9 @@ pub fn data_type(dtype: &ArrowDataType) -> DataType {
             DataType::Int
         }
         A::UInt64 => DataType::Uint,
-        A::Float16 | A::Float32 | A::Float64 | A::Decimal(..) | A::Int128 => DataType::Float,
+        A::Float16 | A::Float32 | A::Float64 | A::Decimal(..) | A::Int128 | A::UInt128 => {
+            DataType::Float
+        }
         A::Date32 => DataType::Date,
         A::Timestamp(tick, zone) => {
             DataType::Timestamp(unit(tick), zone.as_ref().map(ToString::to_string))
@@ -79,6 +81,10 @@ fn values(array: &dyn Array) -> Option<Values<'_>> {
             let scale =
                 if let ArrowDataType::Decimal(_, scale) = array.dtype() { *scale as u8 } else { 0 };
             Values::Decimal(buffer(array)?, scale)
+        }
+        P::Primitive(T::UInt128) => {
+            let wide = buffer::<u128>(array)?;
+            Values::Floats(Arc::new(|row| wide[row] as f64))
         }
         P::Utf8View => {
             let text = array.as_any().downcast_ref::<Utf8ViewArray>()?;

@@ -2,12 +2,12 @@
 
 use optbin_core::{Binning, threads};
 use polars::prelude::*;
-use pyo3_polars::derive::polars_expr;
 use serde::Deserialize;
 
 use super::cache::Cache;
+use super::entry::{Input, expression};
 use super::table::Table;
-use super::{Chunks, failure, notices};
+use super::{failure, notices};
 
 static BINNINGS: Cache<Binning> = Cache::new();
 
@@ -21,22 +21,19 @@ struct Arguments {
     table: Table,
 }
 
-fn output_field(inputs: &[Field], kwargs: Arguments) -> PolarsResult<Field> {
-    Ok(Field::new(inputs[0].name.clone(), kwargs.table.dtype()))
-}
+expression!(apply, Arguments, |arguments| arguments.table.dtype());
 
-#[polars_expr(output_type_func_with_kwargs = output_field)]
-fn apply(inputs: &[Series], kwargs: Arguments) -> PolarsResult<Series> {
+fn apply(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
     let binning =
-        BINNINGS.get(kwargs.binning, |text| serde_json::from_str(text)).map_err(failure)?;
-    let chunks = Chunks::new(&inputs[0]);
-    let map = || kwargs.table.map(&binning, &chunks.column());
+        BINNINGS.get(arguments.binning, |text| serde_json::from_str(text)).map_err(failure)?;
+    let column = inputs[0].column();
+    let map = || arguments.table.map(&binning, &column);
     let (series, unseen) =
-        if inputs[0].len() < WHOLE_COLUMN { threads::serially(map) } else { map() }?;
+        if column.len() < WHOLE_COLUMN { threads::serially(map) } else { map() }?;
     if unseen.rows > 0 {
         let in_batch = |message| format!("{message}. Other batches of the query may hold more");
         let messages = || Vec::from_iter(binning.unseen_warning(&unseen).map(in_batch));
-        notices::warn(kwargs.expression, &chunks.name, messages)?;
+        notices::warn(arguments.expression, &inputs[0].field.name, messages)?;
     }
-    Ok(series.with_name(inputs[0].name().clone()))
+    Ok(series)
 }

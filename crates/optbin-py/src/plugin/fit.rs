@@ -2,12 +2,12 @@
 
 use optbin_core::{Binning, Options, Outcome, Output, Target, TargetOptions, threads};
 use polars::prelude::*;
-use pyo3_polars::derive::polars_expr;
 use serde::Deserialize;
 
 use super::cache::Cache;
+use super::entry::{Input, expression};
 use super::table::Table;
-use super::{Chunks, failure, notices};
+use super::{failure, notices};
 use crate::fit::Wishes;
 
 static WISHES: Cache<(Options, TargetOptions)> = Cache::new();
@@ -21,6 +21,10 @@ struct Arguments {
     periods: bool,
 }
 
+expression!(iv, Arguments, |_| ArrowDataType::Float64);
+expression!(woe, Arguments, |_| ArrowDataType::Float64);
+expression!(bin, Arguments, |_| ArrowDataType::Utf8View);
+
 fn decode(text: &str) -> PolarsResult<(Options, TargetOptions)> {
     let wishes: Wishes = serde_json::from_str(text).map_err(failure)?;
     wishes.resolve().map(|(request, target)| (request.options, target)).map_err(failure)
@@ -28,19 +32,18 @@ fn decode(text: &str) -> PolarsResult<(Options, TargetOptions)> {
 
 /// Fits the first input and hands it to `finish` with its bins, all on Polars' own thread.
 fn fitted(
-    inputs: &[Series],
+    inputs: &[Input],
     arguments: Arguments,
     finish: impl FnOnce(&Binning, &optbin_core::Column) -> PolarsResult<Series>,
 ) -> PolarsResult<Series> {
     let (options, target_options) = &*WISHES.get(arguments.wishes, decode)?;
-    let declared = inputs[0].dtype().is_categorical() || inputs[0].dtype().is_enum();
+    let declared = matches!(inputs[0].field.dtype, ArrowDataType::Dictionary(..));
     let options = Options { categorical: options.categorical || declared, ..options.clone() };
-    let chunks: Vec<_> = inputs.iter().map(Chunks::new).collect();
-    let named = |at: usize| (chunks[at].name.clone(), chunks[at].column());
+    let named = |at: usize| (inputs[at].field.name.to_string(), inputs[at].column());
     let outcome = Outcome {
         target: named(1),
         weights: arguments.weights.then(|| named(2)),
-        periods: arguments.periods.then(|| named(chunks.len() - 1)),
+        periods: arguments.periods.then(|| named(inputs.len() - 1)),
     };
     let (name, column) = named(0);
     threads::serially(|| {
@@ -52,18 +55,16 @@ fn fitted(
         if !warnings.is_empty() {
             notices::warn(arguments.expression, &name, || warnings)?;
         }
-        Ok(finish(&binning, &column)?.with_name(inputs[0].name().clone()))
+        finish(&binning, &column)
     })
 }
 
-#[polars_expr(output_type = Float64)]
-fn iv(inputs: &[Series], kwargs: Arguments) -> PolarsResult<Series> {
-    fitted(inputs, kwargs, |binning, _| Ok(Series::new(PlSmallStr::EMPTY, [binning.iv()])))
+fn iv(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
+    fitted(inputs, arguments, |binning, _| Ok(Series::new(PlSmallStr::EMPTY, [binning.iv()])))
 }
 
-#[polars_expr(output_type = Float64)]
-fn woe(inputs: &[Series], kwargs: Arguments) -> PolarsResult<Series> {
-    fitted(inputs, kwargs, |binning, column| {
+fn woe(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
+    fitted(inputs, arguments, |binning, column| {
         if binning.target().outputs() > 1 {
             return Err(failure(format!(
                 "column `{}`: a multiclass target has a WoE per class, and a query must know its \
@@ -75,9 +76,8 @@ fn woe(inputs: &[Series], kwargs: Arguments) -> PolarsResult<Series> {
     })
 }
 
-#[polars_expr(output_type = String)]
-fn bin(inputs: &[Series], kwargs: Arguments) -> PolarsResult<Series> {
-    fitted(inputs, kwargs, |binning, column| {
+fn bin(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
+    fitted(inputs, arguments, |binning, column| {
         let labels = binning.labels().iter().cloned().chain([Binning::UNSEEN_LABEL.to_owned()]);
         Ok(Table::Text(labels.collect()).map(binning, column)?.0)
     })
