@@ -2,7 +2,7 @@
 
 use crate::binning::Binning;
 use crate::error::fail;
-use crate::summary::{Partial, Pass, Summariser};
+use crate::summary::{Partial, Pass, Summariser, Summary};
 use crate::target::Coding;
 use crate::{Column, Options, Result, Settings, Target, Task, Watch};
 
@@ -96,13 +96,27 @@ impl Study {
     /// # Errors
     /// As [`fit`], and if `watch` stops the work.
     pub fn run(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Binning> {
+        self.make_passes(column, target, watch)?;
+        self.finish(watch)
+    }
+
+    /// Makes every pass over a column that lies in memory, and gives what the engine would see.
+    ///
+    /// # Errors
+    /// As [`Study::run`].
+    pub fn summarise(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Summary> {
+        self.make_passes(column, target, watch)?;
+        self.summariser.finish()
+    }
+
+    fn make_passes(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
         same_length(column, target).map_err(|error| error.in_column(&self.name))?;
         while let Some(pass) = self.next_pass(column) {
             let counts =
                 pass.run(column, target, watch).map_err(|error| error.in_column(&self.name))?;
             self.absorb(&pass, counts)?;
         }
-        self.finish(watch)
+        Ok(())
     }
 }
 

@@ -102,6 +102,12 @@ impl Measure {
         Evidence { woe, iv: (p - q) * woe }
     }
 
+    /// The log-odds of all rows of a binary target: a bin's own log-odds less its WoE.
+    pub fn log_odds(&self, bins: usize) -> f64 {
+        let (_, (all_events, all_non_events)) = self.smoothed(&self.totals, 0, bins);
+        (all_events / all_non_events).ln()
+    }
+
     /// A bin's IV, summed over the outputs.
     #[inline]
     pub fn iv(&self, lanes: &[f64], bins: usize) -> f64 {

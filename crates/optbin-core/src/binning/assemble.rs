@@ -116,6 +116,8 @@ impl Binning {
         let iv: Vec<f64> = (0..lanes.len())
             .map(|bin| outputs.clone().map(|output| iv_of(bin, output)).sum())
             .collect();
+        let neutral = if self.reports_log_odds() { measure.log_odds(occupied) } else { 0.0 };
+        woe.iter_mut().flatten().for_each(|woe| *woe += neutral);
         if !woe.iter().flatten().chain(&iv).all(|x| x.is_finite()) || occupied == 0 {
             fail!(
                 Target,
@@ -138,7 +140,9 @@ impl Binning {
             |output: usize| woe.iter().map(|woe| woe[output]).fold(f64::NEG_INFINITY, f64::max);
         self.unseen_woe = outputs
             .map(
-                |output| if self.options().unseen == Unseen::Worst { highest(output) } else { 0.0 },
+                |output| {
+                    if self.options().unseen == Unseen::Worst { highest(output) } else { neutral }
+                },
             )
             .collect();
         for ((bin, woe), iv) in self.bins.iter_mut().zip(&woe).zip(iv) {
@@ -147,6 +151,16 @@ impl Binning {
         self.record.woe = woe;
         self.findings = self.separation().into_iter().chain(self.small_bins(&sources)).collect();
         Ok(())
+    }
+
+    /// Whether every WoE, a neutral one too, is shifted by the log-odds of all rows.
+    fn reports_log_odds(&self) -> bool {
+        self.options().params.get("bin_method").is_some_and(|method| method == "woe1")
+    }
+
+    /// What a message calls the WoE that carries no evidence.
+    pub(super) fn neutral_woe(&self) -> &'static str {
+        if self.reports_log_odds() { "the overall log-odds" } else { "WoE 0" }
     }
 
     /// The regular bin whose rates are closest to a bin's.
@@ -180,7 +194,8 @@ impl Binning {
             .enumerate()
             .filter(|(_, bin)| self.is_too_small(bin) && !by_policy(bin));
         let note = |(id, bin): (usize, &Bin)| {
-            let woe = if sources[id] == Source::Worst { "the worst WoE" } else { "WoE 0" };
+            let woe =
+                if sources[id] == Source::Worst { "the worst WoE" } else { self.neutral_woe() };
             let rows = crate::wording::counted(
                 (bin.counts.rows(self.target()) * 10.0).round() / 10.0,
                 "row",

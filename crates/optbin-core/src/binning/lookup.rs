@@ -248,7 +248,11 @@ impl Binning {
 
     /// The warning that unseen rows call for, if there are any.
     pub fn unseen_warning(&self, unseen: &UnseenValues) -> Option<String> {
-        let woe = if self.options().unseen == Unseen::Worst { "the worst WoE" } else { "WoE 0" };
+        let woe = if self.options().unseen == Unseen::Worst {
+            "the worst WoE"
+        } else {
+            self.neutral_woe()
+        };
         self.describe(unseen)
             .map(|found| format!("column `{}`: {found}. They get {woe}", self.feature()))
     }

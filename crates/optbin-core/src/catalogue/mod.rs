@@ -11,7 +11,7 @@ use crate::engines::ENTRIES;
 use crate::error::fail;
 use crate::target::TargetKind;
 use crate::wording::{all_of, nearest};
-use crate::{Binner, Kind, Result};
+use crate::{Binner, Detail, Kind, Options, Result};
 
 /// One engine for one kind of feature.
 pub struct Entry {
@@ -23,6 +23,14 @@ pub struct Entry {
     pub mechanism: &'static str,
     /// Whether it finds the best partition of its candidates.
     pub exact: bool,
+    /// When to pick it.
+    pub advice: &'static str,
+    /// Its time beyond reading the rows, for d values or levels, P pre-bins and K bins.
+    pub cost: &'static str,
+    /// The engine of the same kind whose recipe it shares.
+    pub same_as: Option<&'static str>,
+    /// Whether its bins may move with the order of the rows, or with weights in place of repeats.
+    pub order_dependent: bool,
     /// The targets that it takes, first the one that it is made for.
     pub targets: &'static [TargetKind],
     /// Its default for `max_n_prebins`.
@@ -31,6 +39,18 @@ pub struct Entry {
     pub parameters: &'static [Parameter],
     /// Builds it from checked parameters.
     pub build: fn(&Params) -> Result<Arc<dyn Binner>>,
+    /// Settles parameters that depend on each other or on an option, once defaults are filled in.
+    pub settle: fn(&mut Options) -> Result<()>,
+}
+
+impl Entry {
+    /// Whether it holds every distinct value of a numerical column, at its defaults. Other engines
+    /// bin such a column in bounded memory.
+    pub fn needs_distinct(&self) -> bool {
+        let options = Options::default();
+        let binner = Params::check(self, &options).and_then(|params| (self.build)(&params));
+        binner.is_ok_and(|binner| binner.detail() == Detail::Distinct)
+    }
 }
 
 /// Every engine.

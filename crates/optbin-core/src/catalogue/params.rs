@@ -83,12 +83,13 @@ impl Parameter {
 
 /// A checked value for each of an engine's parameters. A getter gives `None` for one that is unset.
 pub struct Params<'g> {
-    given: &'g BTreeMap<String, Json>,
+    options: &'g Options,
     values: BTreeMap<String, Json>,
 }
 
 impl<'g> Params<'g> {
-    pub(crate) fn check(entry: &Entry, given: &'g BTreeMap<String, Json>) -> Result<Self> {
+    pub(crate) fn check(entry: &Entry, options: &'g Options) -> Result<Self> {
+        let given = &options.params;
         if let Some(name) = given.keys().find(|name| !entry.has(name)) {
             return Err(unknown(
                 name,
@@ -108,16 +109,21 @@ impl<'g> Params<'g> {
                 values.insert((*name).to_owned(), value);
             }
         }
-        Ok(Self { given, values })
+        Ok(Self { options, values })
     }
 
     pub(crate) fn into_values(self) -> BTreeMap<String, Json> {
         self.values
     }
 
+    /// The options as the user gave them.
+    pub fn options(&self) -> &Options {
+        self.options
+    }
+
     /// Whether the user set the parameter.
     pub fn is_given(&self, name: &str) -> bool {
-        self.given.get(name).is_some_and(|value| !value.is_null())
+        self.options.params.get(name).is_some_and(|value| !value.is_null())
     }
 
     /// Whether a flag is on.

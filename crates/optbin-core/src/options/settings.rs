@@ -46,14 +46,15 @@ impl Settings {
                 all_of(able.map(|other| other.id))
             );
         }
-        let params = Params::check(entry, &options.params)?;
+        let params = Params::check(entry, options)?;
         let binner = (entry.build)(&params)?;
-        let options = Options {
+        let mut options = Options {
             algorithm: entry.id.to_owned(),
             max_n_prebins: options.max_n_prebins.or(entry.prebins),
             params: params.into_values(),
             ..options.clone()
         };
+        (entry.settle)(&mut options)?;
         Self::with_binner(options, dtype, binner)
     }
 

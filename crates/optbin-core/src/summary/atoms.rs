@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Moments;
 use super::cells::Cells;
 use super::tally::Tally;
+use super::{Moments, Sketch};
 use crate::target::{Coding, TargetInfo};
 use crate::{DataType, Kind, Value};
 
@@ -69,6 +69,8 @@ pub struct Summary {
     pub total: Counts,
     /// Present once an engine has asked with [`Probe::Moments`](super::Probe::Moments).
     pub moments: Option<Moments>,
+    /// Present once an engine has asked with [`Probe::Sketch`](super::Probe::Sketch).
+    pub sketch: Option<Sketch>,
 }
 
 /// Runs of adjacent values in ascending order, or levels in ascending order. None is empty.
@@ -208,6 +210,6 @@ impl Summary {
             units[coding.width() - 1] *= scale;
         }
         let atoms = Atoms { cells, levels, dtype: dtype.clone(), coding: coding.clone(), units };
-        Self { atoms, reserved, total, moments: None }
+        Self { atoms, reserved, total, moments: None, sketch: None }
     }
 }

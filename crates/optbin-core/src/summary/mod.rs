@@ -15,11 +15,13 @@ mod levels;
 mod moments;
 mod pass;
 mod refine;
+mod sketch;
 mod summariser;
 mod tally;
 
 pub use atoms::{Atoms, Counts, Summary};
 pub use moments::Moments;
 pub use pass::{Accumulator, Partial, Pass};
+pub use sketch::Sketch;
 pub(crate) use summariser::Summariser;
 pub use summariser::{Detail, Probe};

@@ -11,6 +11,7 @@ use super::layout::Layout;
 use super::levels::{LevelCounter, LevelCounts};
 use super::moments::{MomentCounter, Ruler};
 use super::refine::{Opening, Refiner, ValueCounter};
+use super::sketch::{Sketch, Sketcher};
 use crate::data::keys::KeyReader;
 use crate::error::fail;
 use crate::{Column, DataType, Result, Target, Value, Watch, threads};
@@ -49,6 +50,7 @@ pub(super) enum Step {
     Buckets(Layout),
     Refine(Layout, Vec<Opening>),
     Moments(Ruler, usize),
+    Sketch(usize),
 }
 
 impl Pass {
@@ -65,6 +67,7 @@ impl Pass {
                 Box::new(Refiner::new(layout, openings, &self.dtype, reader, self.width))
             }
             Step::Moments(ruler, classes) => Box::new(MomentCounter::new(reader, *ruler, *classes)),
+            Step::Sketch(k) => Box::new(Sketcher::new(reader, *k)),
         }
     }
 
@@ -81,11 +84,16 @@ impl Pass {
                 *state = Err(error);
             }
         };
-        let shares = threads::fold(
-            threads::runs(column.len(), threads::MORSEL),
-            || Ok(self.accumulator()),
-            step,
-        );
+        let morsels = threads::runs(column.len(), threads::MORSEL);
+        let shares = match self.step {
+            // A sketch depends on order, so each morsel has its own and they merge by position.
+            Step::Sketch(_) if !column.is_empty() => threads::map(morsels, |rows| {
+                let mut state = Ok(self.accumulator());
+                step(&mut state, rows);
+                state
+            }),
+            _ => threads::fold(morsels, || Ok(self.accumulator()), step),
+        };
         // Buckets finish at once, which is not worth waking a thread for.
         let partials: Vec<_> = match self.step {
             Step::Buckets(_) | Step::Moments(..) => {
@@ -110,6 +118,7 @@ pub(super) enum Counted {
         values: Cells,
     },
     Moments(Vec<[i128; 3]>),
+    Sketch(Sketch),
 }
 
 impl Partial {
@@ -142,6 +151,7 @@ impl Partial {
             (Counted::Moments(a), Counted::Moments(b)) => Self::moments(
                 a.iter().zip(&b).map(|(a, b)| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]).collect(),
             ),
+            (Counted::Sketch(a), Counted::Sketch(b)) => Self(Counted::Sketch(a.merge(b))),
             _ => fail!(Data, "counts of different passes can't be merged"),
         })
     }

@@ -40,6 +40,8 @@ pub enum Probe {
     Edge(u64),
     /// Fill in [`Summary::moments`].
     Moments,
+    /// Fill in [`Summary::sketch`], with this many items on its top level.
+    Sketch(usize),
 }
 
 pub(crate) struct Summariser {
@@ -138,6 +140,8 @@ impl Summariser {
                         self.coding.info.weight_lanes(),
                     ));
                 }
+                Probe::Sketch(_) if summary.sketch.is_some() => {}
+                Probe::Sketch(k) => return Some(Step::Sketch(k)),
                 Probe::Open(atom) if self.under.is_none() && !summary.atoms.is_single(atom) => {
                     opened.push(atom)
                 }
@@ -254,6 +258,9 @@ impl Summariser {
             }
             (Step::Moments(ruler, _), Counted::Moments(sums), Some(summary)) => {
                 summary.moments = Some(ruler.moments(&sums, summary.atoms.units[0]));
+            }
+            (Step::Sketch(_), Counted::Sketch(sketch), Some(summary)) => {
+                summary.sketch = Some(sketch);
             }
             _ => fail!(Data, "these counts are not of the pass that was asked for"),
         }
