@@ -91,6 +91,7 @@ def mariadb():
         return pymysql.connect(**address, user="root", database="test", autocommit=True)
 
     with server([*prepare, "--auth-root-authentication-method=normal"], serve, connect) as found:
+        found.query("ALTER DATABASE test CHARACTER SET utf8mb4")
         yield found
 
 

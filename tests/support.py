@@ -48,3 +48,12 @@ def woe_and_iv(events, others, all_events, all_others):
     half = 0.5 / all_events if events == 0 else 0.5 / all_others if others == 0 else 0.0
     p, q = events / all_events + half, others / all_others + half
     return math.log(p / q), (p - q) * math.log(p / q)
+
+
+# Text that trips quoting, collations, markup or spreadsheets.
+AWKWARD = [
+    *["a", "A", "a ", " a", "á", "", "a,b", "owner's", 'say "no"', "`tick`", "[x]", "50%"],
+    *["back\\slash", "ends\\", "\\'", "two\nlines", "tab\t", "日本", "😀", "😁", "ß", "ss"],
+    *["select", "NULL", "Missing", "007", "7", "--", "/* c */", "a;b", "${x}", "{0}", "?", ":a"],
+    *["=1+1", "{=1+1}", "+1", "@a", "<b>bold</b>", "&amp;", "$a^b$", "mailto:a", "_x0041_"],
+]

@@ -87,6 +87,29 @@ class Model:
             for expr in _plugin.looked_up(binning, output_tables(binning, output))
         ]
 
+    def to_sql(
+        self,
+        dialect: str = "ansi",
+        table: str | tuple[str, ...] = "data",
+        *,
+        output: Output = "woe",
+        keep: bool | Any = True,
+    ) -> str:
+        """One SELECT with the columns of `transform`. Under `unseen="error"`, unseen gives NULL.
+
+        Args:
+            dialect: ansi, postgres, mysql, mariadb, sqlserver, oracle, spark, hive, databricks,
+                bigquery, snowflake, redshift, duckdb or sqlite.
+            table: A name such as "risk.loans", or a tuple of its parts. Each part gets quoted.
+            output: As in `transform`.
+            keep: Columns of the table to carry along: True for all, or False for none.
+        """
+        from optbin import _sql
+
+        known = _sql.dialect_named(dialect)
+        columns = _sql.model_columns(self._core.binnings(), output, known)
+        return _sql.select(columns, known, table, keep)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
         self._core.save(os.path.expanduser(path))
