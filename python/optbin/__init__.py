@@ -2,10 +2,11 @@
 
 import polars as _pl
 
-from optbin import _core, datasets
+from optbin import _core, datasets, plots
 from optbin._binning import Binning
 from optbin._core import __version__
 from optbin._fit import bin_feature, obwoe
+from optbin._given import from_bins
 from optbin._load import load
 from optbin._model import Model
 from optbin._notices import OptbinWarning
@@ -19,6 +20,8 @@ __all__ = [
     "__version__",
     "bin_feature",
     "datasets",
+    "from_bins",
     "load",
     "obwoe",
+    "plots",
 ]

@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from optbin import _core, _display, _tables
+from optbin import _core, _display, _tables, plots
 from optbin._columns import buffers
 from optbin._frames import Library, Table, in_library, labelled
 from optbin._notices import warn
 from optbin._values import from_json
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from optbin.plots._bins import Metric
 
 
 class Binning:
@@ -102,6 +107,10 @@ class Binning:
         if output == "bin":
             return np.asarray(labelled(arrays[0], self._core.labels(), "polars"))
         return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+
+    def plot(self, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
+        """Bars of each bin's count, under a line of its "woe", "event_rate" or "mean"."""
+        return plots.bins(self, metric, ax=ax)
 
     def _shown(self) -> tuple[str, pl.DataFrame]:
         _, kind, algorithm, _, iv, _, _, _, trend, _, note = self._core.summary()

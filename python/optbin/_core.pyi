@@ -9,12 +9,22 @@ from optbin._columns import Buffers
 
 __all__ = [
     "Binning",
+    "Counter",
     "Model",
+    "Recount",
     "RowLookup",
     "__version__",
+    "counter_for",
+    "counter_for_split",
+    "edits",
     "fit",
+    "merge",
+    "move_into",
     "nearest",
+    "psi",
+    "recounted",
     "set_max_threads",
+    "stability",
     "transform",
 ]
 __version__: str
@@ -22,6 +32,7 @@ DEFAULT_CUTOFF: float
 
 _Named: TypeAlias = tuple[str, Buffers]
 _Outcome: TypeAlias = tuple[_Named, _Named | None, _Named | None]
+_Rows: TypeAlias = tuple[Sequence[Buffers], _Named | None, _Named | None, _Named | None]
 _Progress: TypeAlias = Callable[[int, int], None]
 _SummaryRow: TypeAlias = tuple[
     str, str, str, int, float, str | None, float | None, float | None, str, str, str
@@ -81,6 +92,28 @@ class RowLookup:
     ) -> Self: ...
     def look_up(self, row: dict[str, Any]) -> tuple[dict[str, Any], list[str]]: ...
 
+@final
+class Counter:
+    def __new__(cls, model: Model, with_target: bool) -> Self: ...
+    def features(self) -> list[str]: ...
+    def count(self, rows: _Rows, progress: _Progress | None) -> Recount: ...
+
+@final
+class Recount:
+    def periods(self) -> tuple[str, str]: ...
+
+def counter_for(model: Model, rules: str) -> Counter: ...
+def counter_for_split(model: Model, feature: str, bin_id: int, rows: _Rows) -> Counter: ...
+def recounted(
+    model: Model, counter: Counter, recount: Recount, action: str, reason: str | None, origin: str
+) -> Model: ...
+def merge(model: Model, feature: str, bin_ids: Sequence[int], reason: str | None) -> Model: ...
+def move_into(
+    model: Model, feature: str, value: str, bin_id: int | None, reason: str | None
+) -> Model: ...
+def edits(binning: Binning) -> str: ...
+def psi(model: Model, counter: Counter, recount: Recount, bins: bool) -> bytes: ...
+def stability(model: Model, counter: Counter, recount: Recount, bins: bool) -> bytes: ...
 def set_max_threads(threads: int) -> None: ...
 def nearest(name: str, known: Sequence[str]) -> str: ...
 def fit(

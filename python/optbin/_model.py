@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from optbin import _core, _display, _plugin, _tables
+from optbin import _core, _display, _edits, _monitor, _plugin, _tables, plots
 from optbin._binning import Binning
 from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
 from optbin._notices import warn
 from optbin._outputs import Output, output_names, output_tables
+from optbin._recount import roles_of
 from optbin._rows import RowLookup
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from optbin.plots._bins import Metric
 
 
 class Model:
@@ -109,6 +115,115 @@ class Model:
         known = _sql.dialect_named(dialect)
         columns = _sql.model_columns(self._core.binnings(), output, known)
         return _sql.select(columns, known, table, keep)
+
+    def rebin(
+        self,
+        feature: Any,
+        data: Any,
+        cutpoints: Any = None,
+        groups: Any = None,
+        *,
+        reason: str | None = None,
+        target: Any = None,
+        weights: Any = None,
+    ) -> Model:
+        """A model in which one feature has exactly these bins, counted on `data`.
+
+        Args:
+            feature: Its name.
+            data: A table with the feature, and with the target and weights of the fit.
+            cutpoints: Inner cuts in ascending order. Intervals are (a, b].
+            groups: The levels of each bin.
+            reason: Why, for `edits()`, the summary and the file.
+            target: Another column's name or values, in place of the fit's.
+            weights: The same for weights; False counts each row once.
+        """
+        if (cutpoints is None) == (groups is None):
+            raise ValueError(f"column `{feature}`: give either cutpoints= or groups=")
+        cuts, levels = ({} if x is None else {str(feature): x} for x in (cutpoints, groups))
+        counter = _edits.counter_for(self._core, cuts, levels)
+        roles = roles_of(self._core, target, weights)
+        return Model(_edits.recounted(self._core, counter, data, roles, "rebin", reason))
+
+    def merge(self, feature: Any, bin_ids: Iterable[int], *, reason: str | None = None) -> Model:
+        """A model in which these bins are one. A missing or special bin may join regular ones."""
+        return Model(_edits.merge(self._core, str(feature), bin_ids, reason))
+
+    def split(
+        self,
+        feature: Any,
+        data: Any,
+        bin_id: int,
+        *,
+        reason: str | None = None,
+        target: Any = None,
+        weights: Any = None,
+    ) -> Model:
+        """A model in which one bin is cut in two where that gains most IV on `data`.
+
+        A cut that keeps the size limit and the trend is preferred to one that breaks them.
+        """
+        roles = roles_of(self._core, target, weights)
+        counter = _edits.counter_for_split(self._core, str(feature), bin_id, data, roles)
+        return Model(_edits.recounted(self._core, counter, data, roles, "split", reason))
+
+    def move(
+        self, feature: Any, value: Any, *, into: int | None, reason: str | None = None
+    ) -> Model:
+        """A model in which missing or special values belong to the regular bin `into`.
+
+        `value` is None for the missing values, a special value, or the name of a group of them.
+        `into=None` gives them their own bin back.
+        """
+        return Model(_edits.move(self._core, str(feature), value, into, reason))
+
+    def refit(
+        self, data: Any, *, reason: str | None = None, target: Any = None, weights: Any = None
+    ) -> Model:
+        """A model with the same bins, whose counts and WoE are those of `data`."""
+        counter, roles = _core.Counter(self._core, True), roles_of(self._core, target, weights)
+        return Model(_edits.recounted(self._core, counter, data, roles, "refit", reason))
+
+    def edits(self, *, frame: Library | None = None) -> Table:
+        """A row per edit: what changed and why, the IV before and after, and what it breaks."""
+        return in_library(_edits.table(self._core), frame or self._library)
+
+    def psi(
+        self, data: Any, *, bins: bool = False, weights: Any = None, frame: Library | None = None
+    ) -> Table:
+        """A row per feature with the PSI of `data` against the rows of the fit; no target needed.
+
+        `bins=True` gives each bin's term, with rows for missing, special and unseen values.
+        """
+        table = _monitor.psi(self._core, data, roles_of(self._core, False, weights), bins)
+        return in_library(table, frame or self._library)
+
+    def stability(
+        self,
+        data: Any,
+        by: Any = None,
+        *,
+        bins: bool = False,
+        target: Any = None,
+        weights: Any = None,
+        frame: Library | None = None,
+    ) -> Table:
+        """A row per feature and period, with its PSI, IV and reversals of neighbouring bins.
+
+        Args:
+            data: A table with the model's features.
+            by: The periods, as a column's name or values; by default the fit's `stable_by`.
+            bins: Give a row per feature, period and bin.
+            target: In place of the fit's. False, for rows with no outcome yet, gives PSI alone.
+            weights: In place of the fit's; False counts each row once.
+            frame: "polars" or "pandas".
+        """
+        roles = roles_of(self._core, target, weights, self._origin["periods"] if by is None else by)
+        return in_library(_monitor.stability(self._core, data, roles, bins), frame or self._library)
+
+    def plot(self, feature: Any = None, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
+        """One feature's bins, or with no feature the ranking by IV. See `optbin.plots`."""
+        return plots.iv(self, ax=ax) if feature is None else self[feature].plot(metric, ax=ax)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
+import polars.selectors as cs
 
 from optbin import _core
 from optbin._values import from_json
@@ -86,6 +87,28 @@ def _with_own_bounds(table: pl.DataFrame, binning: _core.Binning) -> pl.DataFram
     typed = exact_series(binning.cuts(), binning.dtype())
     padded = typed.extend_constant(None, table.height - len(typed))
     return table.with_columns(lower=padded.shift(1), upper=padded)
+
+
+def from_rows(rows: bytes, counts: Sequence[str] = ()) -> pl.DataFrame:
+    """The core's JSON list of rows. `counts` are integers unless weights made them fractional."""
+    table = pl.read_json(rows, infer_schema_length=None)
+    whole = all(((table[name] % 1 == 0) & (table[name] < 2**53)).all() for name in counts)
+    return table.with_columns(
+        pl.col(counts).cast(pl.Int64 if whole else pl.Float64),
+        cs.by_name("bin_id", require_all=False).cast(pl.Int32),
+    )
+
+
+def with_target_names(table: pl.DataFrame, binning: _core.Binning) -> pl.DataFrame:
+    """Name `rate` for the target. `class` gets its labels if there are several, and else goes."""
+    if binning.target_type != "multiclass":
+        table = table.drop("class", strict=False)
+    elif "class" in table.columns:
+        labels = pl.Series("class", from_json(binning.classes()), strict=False)
+        table = table.with_columns(labels.gather(table["class"]))
+    else:
+        return table.drop("rate")
+    return table.rename({"rate": "mean" if binning.target_type == "continuous" else "event_rate"})
 
 
 def exact_series(values: str, dtype: str) -> pl.Series:

@@ -6,7 +6,7 @@ import datetime as dt
 import json
 import math
 import numbers
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -39,6 +39,28 @@ def to_json(value: Any) -> Any:
         items = sorted(value, key=repr) if isinstance(value, set | frozenset) else value
         return [to_json(item) for item in items]
     raise TypeError(f"{value!r} can't be used as a value; give a number, text, boolean or date")
+
+
+def refuse_other_zone(feature: str, dtype: str, values: Any) -> None:
+    """Refuse a datetime with no zone for a column that has one, and the other way round."""
+    match json.loads(dtype):
+        case {"timestamp": [_, zone]}:
+            for moment in _moments(values):
+                if (getattr(moment, "tzinfo", None) is None) != (zone is None):
+                    own, wanted = ("no", f"is in {zone}") if zone else ("a", "has none")
+                    raise TypeError(
+                        f"column `{feature}`: {moment} has {own} time zone but the column "
+                        f"{wanted}; give a datetime {'with' if zone else 'without'} tzinfo"
+                    )
+
+
+def _moments(values: Any) -> Iterator[Any]:
+    # NumPy's times can't carry a zone, so they are taken as UTC, as `from_json` gives them.
+    if isinstance(values, dt.datetime) and values == values:
+        yield values
+    elif isinstance(values, Iterable) and not isinstance(values, str | bytes):
+        for item in values.values() if isinstance(values, Mapping) else values:
+            yield from _moments(item)
 
 
 def _ticks(tag: str, nanoseconds: int) -> dict[str, Any]:

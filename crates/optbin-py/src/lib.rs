@@ -2,12 +2,15 @@
 
 mod arrow;
 mod binning;
+mod edit;
 mod errors;
 mod fit;
 mod input;
 mod model;
+mod monitor;
 mod plugin;
 mod progress;
+mod recount;
 mod row;
 mod transform;
 
@@ -31,6 +34,9 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<binning::Binning>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<row::RowLookup>()?;
+    edit::register(module)?;
     fit::register(module)?;
+    monitor::register(module)?;
+    recount::register(module)?;
     transform::register(module)
 }

@@ -68,6 +68,7 @@ impl Binning {
             reserved,
             woe: Vec::new(),
             findings,
+            edits: Vec::new(),
         })
     }
 }

@@ -29,7 +29,7 @@ choices! {
 }
 
 /// The rows of a column that training never saw the like of.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct UnseenValues {
     /// How many rows there were.
     pub rows: u64,

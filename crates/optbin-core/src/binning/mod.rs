@@ -14,7 +14,7 @@ use std::sync::OnceLock;
 
 pub use cuts::cut_between;
 pub use lookup::{Locator, Output, UnseenValues};
-pub use record::{Finding, Record, Reserved, Rule};
+pub use record::{Action, Edit, Finding, Record, Reserved, Rule};
 
 use crate::summary::Counts;
 use crate::target::TargetInfo;

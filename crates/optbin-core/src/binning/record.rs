@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::fail;
 use crate::limits::MAX_CLASSES;
+use crate::options::choices;
 use crate::summary::Counts;
 use crate::target::{TargetInfo, TargetKind};
-use crate::{DataType, Kind, Options, Result, Value};
+use crate::{DataType, Kind, Options, Result, Trend, Value};
 
 /// Something that the user should know of a feature.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,6 +61,45 @@ pub struct Reserved {
     pub into: Option<usize>,
 }
 
+choices! {
+    /// The kind of an [`Edit`].
+    Action {
+        /// Other cuts or groups.
+        #[default]
+        Rebin = "rebin",
+        /// Bins joined.
+        Merge = "merge",
+        /// A bin cut in two.
+        Split = "split",
+        /// Missing or special values put into a bin, or taken out.
+        Move = "move",
+        /// The same bins, counted on other rows.
+        Refit = "refit",
+        /// Cuts or groups that no engine chose.
+        Given = "given",
+    }
+}
+
+/// One change by hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Edit {
+    /// Its kind.
+    pub action: Action,
+    /// What it did, in words.
+    pub change: String,
+    /// Why, in the user's words.
+    pub reason: Option<String>,
+    /// The IV before it, if there were bins.
+    pub iv_before: Option<f64>,
+    /// The IV after it.
+    pub iv_after: f64,
+    /// The shape that it was checked against.
+    pub trend: Option<Trend>,
+    /// Each limit that the bins did not meet after it.
+    pub breaks: Vec<String>,
+}
+
 /// All that defines a [`Binning`](super::Binning).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -83,6 +123,9 @@ pub struct Record {
     pub woe: Vec<Vec<f64>>,
     /// What the fit found.
     pub findings: Vec<Finding>,
+    /// The changes by hand since, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Edit>,
 }
 
 impl Record {

@@ -25,3 +25,4 @@ pub use pass::{Accumulator, Partial, Pass};
 pub use sketch::Sketch;
 pub(crate) use summariser::Summariser;
 pub use summariser::{Detail, Probe};
+pub(crate) use tally::Tally;

@@ -1,0 +1,158 @@
+//! Finds the best cut inside one bin.
+
+use std::sync::Arc;
+
+use crate::binning::Rule;
+use crate::error::fail;
+use crate::stages::Prefix;
+use crate::summary::Atoms;
+use crate::target::Coding;
+use crate::{
+    Binner, Binning, Bins, Counter, DEFAULT_CUTOFF, Detail, Kind, Model, Options, Partition,
+    Result, Rows, Settings, Study, Task, Trend, Value, Watch,
+};
+
+impl Model {
+    /// A counter for one feature's bins, with `bin` split where `rows` gain most IV. Cuts that
+    /// keep the size limit come first, and among them those that keep the trend.
+    ///
+    /// # Errors
+    /// If the bin is not regular, or holds one value only.
+    pub fn counter_for_split(
+        &self,
+        feature: &str,
+        bin: i64,
+        rows: &Rows,
+        watch: &Watch,
+    ) -> Result<Counter> {
+        let binning = self.binning(feature)?;
+        let bin = binning.regular_bin_at(bin).map_err(|error| error.in_column(feature))?;
+        let counter = Counter::new(self, vec![Binning::clone(binning)], true)?;
+        let (target, column) = (counter.encode(rows, None)?, &rows.columns[0]);
+        binning.check_dtype(column.dtype())?;
+        let halves =
+            study(binning, bin, column.dtype(), target.coding())?.run(column, &target, watch)?;
+        self.counter_for(vec![(feature.to_owned(), rule_with(binning, bin, &halves)?)])
+    }
+}
+
+/// A fit of two bins, of which the first holds the first part of `bin`.
+fn study(
+    binning: &Arc<Binning>,
+    bin: usize,
+    dtype: &crate::DataType,
+    coding: &Coding,
+) -> Result<Study> {
+    let options = Options {
+        min_bins: 1,
+        max_bins: 2,
+        bin_cutoff: Some(0.0),
+        monotonic_trend: Trend::None,
+        ..binning.options().clone()
+    };
+    let settings = Settings::with_binner(options, dtype, Arc::new(Splitter(binning.clone(), bin)))?;
+    Ok(Study::new(binning.feature(), settings, coding))
+}
+
+fn rule_with(binning: &Binning, bin: usize, halves: &Binning) -> Result<Rule> {
+    if halves.regular_bins().len() < 2 {
+        return no_cut(binning, bin)
+            .map_err(|error: crate::Error| error.in_column(binning.feature()));
+    }
+    let mut rule = binning.record().rule.clone();
+    match &mut rule {
+        Rule::Cuts(cuts) => cuts.insert(bin, halves.cuts()[0].clone()),
+        Rule::Groups(groups) => {
+            let is_first = |level: &Value| halves.slot_of_level(level) == 0;
+            let (first, second) = groups[bin].drain(..).partition(is_first);
+            groups.splice(bin..=bin, [first, second]);
+        }
+    }
+    Ok(rule)
+}
+
+fn no_cut<T>(binning: &Binning, bin: usize) -> Result<T> {
+    fail!(
+        Data,
+        "bin {bin}, {}, has no two values to cut between; choose another",
+        binning.labels()[bin]
+    )
+}
+
+struct Splitter(Arc<Binning>, usize);
+
+impl Binner for Splitter {
+    fn detail(&self) -> Detail {
+        Detail::Distinct
+    }
+
+    fn partition(&self, task: &Task) -> Result<Partition> {
+        let (Self(binning, bin), atoms) = (self, task.atoms);
+        if atoms.kind() == Kind::Numerical {
+            let up_to = |cut: &Value| atoms.up_to_key(atoms.dtype().key_at_most(cut));
+            let (lower, upper) = binning.bounds(*bin);
+            let inside = lower.map_or(0, up_to)..upper.map_or(atoms.len(), up_to);
+            let cut =
+                self.best(task, &Prefix::of_groups(atoms, inside.clone().map(|atom| [atom])))?;
+            return Ok(Bins::Starts(vec![inside.start + cut]).into());
+        }
+        let cells = self.ranked_levels(task);
+        let prefix = Prefix::of_groups(atoms, cells.iter().map(|cell| cell.iter().copied()));
+        let mut first = cells[..self.best(task, &prefix)?].concat();
+        first.sort_unstable();
+        let rest = (0..atoms.len()).filter(|atom| first.binary_search(atom).is_err()).collect();
+        Ok(Partition { ordered: true, ..Bins::Groups(vec![first, rest]).into() })
+    }
+}
+
+impl Splitter {
+    /// The bin's levels in their given order, or else by WoE, with the rare ones ranked as one.
+    fn ranked_levels(&self, task: &Task) -> Vec<Vec<usize>> {
+        let (Self(binning, bin), atoms): (_, &Atoms) = (self, task.atoms);
+        let own = binning.groups()[*bin]
+            .iter()
+            .filter_map(|level| atoms.levels().binary_search(level).ok());
+        let is_rare = |atom: &usize| {
+            !binning.is_ordered() && atoms.rows(*atom) < task.options.min_count as f64
+        };
+        let (rare, common): (Vec<_>, Vec<_>) = own.partition(is_rare);
+        let pool = if common.is_empty() { 1 } else { rare.len().max(1) };
+        let mut cells: Vec<_> =
+            common.chunks(1).chain(rare.chunks(pool)).map(<[_]>::to_vec).collect();
+        if !binning.is_ordered() {
+            cells.sort_by_cached_key(|cell| {
+                Value::Float(self.level(task, &atoms.sum(cell.iter().copied())))
+            });
+        }
+        cells
+    }
+
+    fn level(&self, task: &Task, lanes: &[f64]) -> f64 {
+        task.measure.evidence(lanes, task.measure.outputs() - 1, self.0.bins().len() + 1).woe
+    }
+
+    /// The boundary between the cells at which to cut.
+    fn best(&self, task: &Task, prefix: &Prefix) -> Result<usize> {
+        let (Self(binning, bin), cells) = (self, prefix.len());
+        let cutoff =
+            binning.options().bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * task.rows * (1.0 - 1e-12);
+        let mut woe: Vec<f64> =
+            binning.regular_bins().iter().filter_map(|bin| bin.woe.last().copied()).collect();
+        woe.insert(*bin, 0.0);
+        let (trend, bins) =
+            (binning.trend_to_keep().unwrap_or(Trend::None), binning.bins().len() + 1);
+        let merit = |cut: usize| {
+            let mut iv = 0.0;
+            for (at, (from, to)) in [(0, cut), (cut, cells)].into_iter().enumerate() {
+                prefix.with_lanes(from, to, |lanes| {
+                    woe[bin + at] = self.level(task, lanes);
+                    iv += task.measure.iv(lanes, bins);
+                });
+            }
+            let smaller = prefix.rows(0, cut).min(prefix.rows(cut, cells));
+            let size = (smaller >= cutoff, smaller >= cutoff.min(task.options.min_count as f64));
+            (size, trend.holds(&woe), Value::Float(iv), std::cmp::Reverse(cut))
+        };
+        (1..cells).map(merit).max().map_or_else(|| no_cut(binning, *bin), |(.., cut)| Ok(cut.0))
+    }
+}

@@ -1,0 +1,7 @@
+"""Plots in matplotlib. Each draws on `ax`, or on a new figure of a fitting size, and returns it."""
+
+from optbin.plots._bins import bins
+from optbin.plots._periods import stability
+from optbin.plots._rankings import comparison, iv
+
+__all__ = ["bins", "comparison", "iv", "stability"]
