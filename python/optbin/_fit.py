@@ -9,6 +9,8 @@ from optbin import _core
 from optbin._binning import Binning
 from optbin._columns import buffers, is_declared_categorical, is_pandas
 from optbin._frames import Frame, names_of, same_index
+from optbin._large import as_source
+from optbin._large.fit import fit_source
 from optbin._model import Model
 from optbin._notices import Progress, warn
 from optbin._request import own_options, request
@@ -47,7 +49,8 @@ def obwoe(
     """Bin the columns of a table against a target.
 
     Args:
-        data: A Polars, pandas or Arrow table, a dict of columns or a 2-D array.
+        data: A Polars, pandas or Arrow table, a dict of columns or a 2-D array. A Polars
+            LazyFrame or a Spark DataFrame is read in batches, and gets the same bins.
         target: A column's name, or one value per row.
         feature: The columns to bin. By default all but the target, weights and periods; dates and
             columns that can't be binned are then skipped with a `status`.
@@ -76,7 +79,8 @@ def obwoe(
         overrides: `{feature: {parameter: value}}`, for settings of single features.
         **engine_params: The engine's own parameters.
     """
-    frame = Frame(data)
+    source = as_source(data)
+    frame = source or Frame(data)
     given = zip(_ROLES, (target, weights, stable_by), strict=True)
     roles = {
         role: frame.beside(column, role)
@@ -111,6 +115,10 @@ def obwoe(
         weight_type=weight_type,
     )
     outcome = {role: (origin[role] or role, column) for role, (_, column) in roles.items()}
+    if source:
+        return Model(
+            fit_source(source, names, {role: name for role, (name, _) in outcome.items()}, wishes)
+        )
     return Model(_fit([(name, frame.buffers(name)) for name in names], outcome, wishes))
 
 

@@ -12,6 +12,7 @@ import polars as pl
 from optbin import _core, _display, _edits, _monitor, _plugin, _tables, plots
 from optbin._binning import Binning
 from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
+from optbin._large import is_spark
 from optbin._notices import warn
 from optbin._outputs import Output, output_names, output_tables
 from optbin._recount import roles_of
@@ -56,13 +57,17 @@ class Model:
         """A column `<feature>_<output>` per feature, in the library, order and index of `data`.
 
         Args:
-            data: A table with the model's features. A LazyFrame gives a LazyFrame.
+            data: A table with the model's features. A LazyFrame or Spark frame stays lazy.
             output: "woe", the "bin" label, its "index" (the `bin_id`, or -1 for an unseen value),
                 or its "event_rate".
             keep: Columns of `data` to carry along, or True for all.
         """
         if isinstance(data, pl.LazyFrame):
             return _plugin.lazily(data, self.features, self.exprs(output), keep)
+        if is_spark(data):
+            from optbin._large import spark_expressions
+
+            return spark_expressions.transform(data, self._core.binnings(), output, keep)
         frame, binnings = Frame(data), self._core.binnings()
         frame.require(binning.feature for binning in binnings)
         columns = [frame.buffers(binning.feature) for binning in binnings]

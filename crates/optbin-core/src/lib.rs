@@ -19,6 +19,7 @@ mod options;
 mod recount;
 mod simd;
 pub mod stages;
+pub mod stream;
 mod study;
 pub mod summary;
 pub mod target;

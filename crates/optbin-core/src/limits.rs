@@ -8,6 +8,9 @@ pub const MAX_PREBINS: usize = 1_000;
 pub const MAX_LEVELS: usize = 10_000_000;
 /// Distinct values that one pass may hold, for engines that need them all.
 pub const MAX_DISTINCT: usize = 50_000_000;
+/// Distinct values that the columns of one streamed pass hold together. Further columns wait for
+/// another pass.
+pub const MAX_HELD: usize = 20_000_000;
 /// Special values of one feature.
 pub const MAX_SPECIAL_VALUES: usize = 1_000;
 /// Classes of a target.

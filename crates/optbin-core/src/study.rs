@@ -61,6 +61,11 @@ impl Study {
         &self.name
     }
 
+    /// The options and the engine.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
     /// The pass to make next, if any. `sample` is any rows of the column: the better it stands
     /// for them all, the fewer passes follow, and the result is the same.
     pub fn next_pass(&mut self, sample: &Column) -> Option<Pass> {

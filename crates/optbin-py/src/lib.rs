@@ -12,6 +12,7 @@ mod plugin;
 mod progress;
 mod recount;
 mod row;
+mod stream;
 mod transform;
 
 use pyo3::prelude::*;
@@ -38,5 +39,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     fit::register(module)?;
     monitor::register(module)?;
     recount::register(module)?;
+    stream::register(module)?;
     transform::register(module)
 }

@@ -137,7 +137,7 @@ impl Plan {
 }
 
 impl Request {
-    fn is_named(&self, name: &str) -> bool {
+    pub(crate) fn is_named(&self, name: &str) -> bool {
         self.named || self.overrides.contains_key(name)
     }
 

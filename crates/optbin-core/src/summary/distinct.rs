@@ -3,10 +3,9 @@
 use super::cells::Cells;
 use super::tally::Tally;
 use crate::catalogue::entries;
-use crate::error::fail;
 use crate::limits::MAX_DISTINCT;
 use crate::wording::all_of;
-use crate::{Kind, Result, Target};
+use crate::{Error, ErrorKind, Kind, Result, Target};
 
 /// Rows that wait to be sorted, at most.
 const WAITING: usize = 1 << 22;
@@ -101,15 +100,15 @@ impl Gatherer {
 }
 
 pub(super) fn within_limit(cells: Cells) -> Result<Cells> {
-    if cells.len() > MAX_DISTINCT {
-        let able =
-            entries().filter(|entry| entry.kind == Kind::Numerical && !entry.needs_distinct());
-        fail!(
-            Limit,
-            "the engine needs every distinct value, and there are over {MAX_DISTINCT}; round the \
-             values, or use an engine that needs less: {}",
-            all_of(able.map(|entry| entry.id))
-        );
-    }
-    Ok(cells)
+    if cells.len() > MAX_DISTINCT { Err(too_many_values()) } else { Ok(cells) }
+}
+
+pub(crate) fn too_many_values() -> Error {
+    let able = entries().filter(|entry| entry.kind == Kind::Numerical && !entry.needs_distinct());
+    let message = format!(
+        "the engine needs every distinct value, and there are over {MAX_DISTINCT}; round the \
+         values, or use an engine that needs less: {}",
+        all_of(able.map(|entry| entry.id))
+    );
+    Error::new(ErrorKind::Limit, message)
 }

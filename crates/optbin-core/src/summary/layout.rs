@@ -64,7 +64,7 @@ pub(super) struct Layout {
 impl Layout {
     /// Guesses from evenly spaced rows of `sample`, for a column of `rows` rows in all.
     pub fn guess(sample: &Column, reader: &mut KeyReader, reserved: usize, rows: u64) -> Self {
-        let gap = sample.len() / (sample.len() / 32).clamp(512, 4096);
+        let gap = sample.len() / (rows / 32).clamp(512, 4096) as usize;
         let mut places = Vec::new();
         for piece in sample.every(gap.max(1), 0..sample.len()) {
             places.extend(reader.read(&piece).places.iter().filter(|place| **place > FIRST_NUMBER));

@@ -20,6 +20,7 @@ mod summariser;
 mod tally;
 
 pub use atoms::{Atoms, Counts, Summary};
+pub(crate) use distinct::too_many_values;
 pub use moments::Moments;
 pub use pass::{Accumulator, Partial, Pass};
 pub use sketch::Sketch;

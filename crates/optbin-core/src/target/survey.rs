@@ -24,6 +24,28 @@ impl Survey {
         self.rows
     }
 
+    /// Whether both could be of the same rows, read in any order.
+    pub(crate) fn agrees_with(&self, other: &Self) -> bool {
+        // Sums of floats vary with their order.
+        let unsummed = |survey: &Self| {
+            let mut survey = survey.clone();
+            survey.amounts.sum = 0.0;
+            survey.weights.iter_mut().for_each(|(_, weights)| weights.sum = 0.0);
+            survey
+        };
+        unsummed(self) == unsummed(other)
+    }
+
+    /// Whether `part` could be of some of these rows, so that their coding can count it.
+    pub(crate) fn could_hold(&self, part: &Self) -> bool {
+        let mut weights = self.weights.iter().zip(&part.weights);
+        let mut periods = self.periods.iter().zip(&part.periods);
+        self.classes.could_hold(&part.classes)
+            && self.amounts.could_hold(&part.amounts)
+            && weights.all(|((_, all), (_, part))| all.could_hold(part))
+            && periods.all(|((_, all), (_, part))| all.could_hold(part))
+    }
+
     /// Adds the rows of another survey.
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
@@ -62,6 +84,10 @@ impl From<&Labels> for Census {
 }
 
 impl Census {
+    fn could_hold(&self, part: &Self) -> bool {
+        part.nulls <= self.nulls && part.counts.keys().all(|label| self.counts.contains_key(label))
+    }
+
     fn merge(mut self, other: Self) -> Self {
         other
             .counts
@@ -104,6 +130,10 @@ impl Spread {
             Self { count: 1, unusable: 0, least: x, most: x, least_fraction, sum: x }
         };
         values.map(one).fold(Self::default(), Self::merge)
+    }
+
+    fn could_hold(&self, part: &Self) -> bool {
+        part.unusable <= self.unusable && part.least >= self.least && part.most <= self.most
     }
 
     #[inline]

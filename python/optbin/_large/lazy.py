@@ -1,0 +1,55 @@
+"""Reads a Polars LazyFrame in batches, on this machine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+
+import polars as pl
+
+from optbin._columns import Buffers
+from optbin._frames import Frame
+from optbin._large.files import naming_the_file
+from optbin._large.source import Count, Merge, Source, T, batch_rows
+
+
+class LazySource(Source):
+    def __init__(self, query: pl.LazyFrame) -> None:
+        self.query = query
+        with naming_the_file(query):
+            super().__init__(pl.DataFrame(schema=query.collect_schema()))
+
+    def buffers(self, name: str) -> Buffers:
+        # The type of Python objects is known only from all of them.
+        return ("Object", 0) if self.column(name).dtype == pl.Object else super().buffers(name)
+
+    def fold(
+        self,
+        names: Sequence[str],
+        count: Count[T],
+        merge: Merge[T],
+        *,
+        rows: int | None = None,
+        show: Callable[[str], None],
+    ) -> T:
+        self.require(names)
+        with closing(
+            self._batches(names, "" if rows is None else f" of {rows:,}", show)
+        ) as batches:
+            return count(batches)
+
+    def sample(self, size: int, rows: int) -> Source:
+        # Rows from further on would cost a text file or a filtered query another full reading.
+        return LazySource(self.query.head(8 * size))
+
+    def _batches(
+        self, names: Sequence[str], of_all: str, show: Callable[[str], None]
+    ) -> Generator[Frame, None, None]:
+        position = {name: at for at, name in enumerate(self.names)}
+        # By position, since Polars reads some names as patterns.
+        query, done = self.query.select(pl.nth([position[name] for name in names])), 0
+        with naming_the_file(self.query):
+            for batch in query.collect_batches(chunk_size=batch_rows(len(names))):
+                yield Frame(batch)
+                done += batch.height
+                show(f"{done:,}{of_all} rows")

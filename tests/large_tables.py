@@ -1,0 +1,71 @@
+"""Tables on which a fit in batches could go wrong, for the lazy and the Spark tests."""
+
+import numpy as np
+import optbin
+import polars as pl
+
+
+def awkward(rows=12_000, seed=0):
+    """Columns of many shapes and types, a target `y`, and other outcomes to go with it."""
+    random = np.random.default_rng(seed)
+    risk = random.normal(size=rows)
+    position = np.arange(rows)
+
+    def noisy():
+        return risk + random.normal(size=rows)
+
+    grade = np.array(list("ABCDEFG"), dtype=object)[np.digitize(noisy(), np.arange(-2.5, 3))]
+    grade[position >= rows - rows // 70] = "only at the end"
+    grade[random.random(rows) < 0.03] = None
+    return pl.DataFrame(
+        {
+            "normal": noisy(),
+            "sorted": np.sort(np.exp(3 * noisy())),
+            "zeros": np.where(random.random(rows) < 0.8, 0, np.exp(noisy())),
+            "single": np.where(random.random(rows) < 0.2, np.nan, noisy()).astype(np.float32),
+            "late": pl.Series(noisy()).scatter(position[: rows // 2], None),
+            "days": np.where(random.random(rows) < 0.1, -999, (30 * noisy()).astype(np.int32)),
+            "huge": 2**60 + (1000 * noisy()).astype(np.int64),
+            "price": pl.Series(np.round(100 * noisy(), 2)).cast(pl.Decimal(12, 2)),
+            "grade": pl.Series(grade.tolist(), dtype=pl.String),
+            "flag": noisy() > 1,
+            "y": (random.random(rows) < 1 / (1 + np.exp(1 - risk))).astype(np.int8),
+            "w": random.integers(0, 4, rows),
+            "share": random.random(rows) + 0.01,
+            "loss": np.exp(noisy()),
+            "stage": np.array(["current", "late", "lost"])[np.digitize(noisy(), [0, 1.5])],
+            "month": position * 4 // rows,
+        }
+    )
+
+
+FEATURES = awkward(100).columns[:10]
+OUTCOMES = {
+    "plain": {"target": "y", "special_values": [-999]},
+    "whole weights": {"target": "y", "weights": "w"},
+    "sampling weights": {"target": "y", "weights": "share"},
+    "named event": {"target": "flag", "event": False, "feature": FEATURES[:-1]},
+    "continuous": {"target": "loss", "target_type": "continuous", "weights": "w"},
+    "multiclass": {"target": "stage", "target_type": "multiclass"},
+    "periods": {"target": "y", "stable_by": "month"},
+}
+
+
+def fit(data, **options):
+    return optbin.obwoe(data, **{"target": "y", "feature": FEATURES, **options})
+
+
+def engines():
+    """Each engine, with the features that it takes."""
+    columns = {"numerical": ["normal", "sorted", "zeros", "days"], "categorical": ["grade", "flag"]}
+    listed = [("optimal", "numerical"), ("optimal", "categorical")]
+    return [(name, kind, columns[kind]) for name, kind in listed]
+
+
+def assert_counts_are_exact(model, data):
+    """Whatever the cuts, each bin must count the rows that fall in it."""
+    ids = model.transform(data, "index", keep="y")
+    for feature in model:
+        found = ids.group_by(f"{feature}_index").agg(pl.len(), pl.col("y").sum())
+        table = model.table(feature).filter(pl.col("count") > 0)
+        assert sorted(found.rows()) == table.select("bin_id", "count", "count_pos").rows()

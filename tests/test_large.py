@@ -1,0 +1,249 @@
+"""Fits of a LazyFrame, which is read in batches."""
+
+import datetime as dt
+import pickle
+import re
+import sys
+
+import numpy as np
+import optbin
+import polars as pl
+import pytest
+from large_tables import FEATURES, OUTCOMES, assert_counts_are_exact, awkward, engines, fit
+from optbin import _core
+from optbin._large import source
+from optbin._large.lazy import LazySource
+from optbin._notices import Progress
+from polars.io.plugins import register_io_source
+from support import BINARY_SETS, real
+
+DATA = awkward()
+
+
+@pytest.fixture
+def batch(monkeypatch):
+    """Sets the rows of a batch."""
+    return lambda rows: monkeypatch.setattr(source, "BATCH_ROWS", (rows, rows))
+
+
+@pytest.fixture
+def passes(monkeypatch):
+    """The columns and the pickled result of each reading."""
+    readings, fold = [], LazySource.fold
+
+    def recorded(self, names, *args, **kwargs):
+        result = fold(self, names, *args, **kwargs)
+        readings.append((names, pickle.dumps(result)))
+        return result
+
+    monkeypatch.setattr(LazySource, "fold", recorded)
+    return readings
+
+
+def changing(*versions):
+    """A source that gives the next version each time that it is read, and then stays the last."""
+    left = list(versions)
+
+    def read(columns, predicate, rows, size):
+        table = left.pop(0) if len(left) > 1 else left[0]
+        yield table.select(columns or table.columns).head(rows or table.height)
+
+    return register_io_source(read, schema=versions[0].schema)
+
+
+@pytest.mark.parametrize("rows", [97, 1000, 4097, 100_000])
+@pytest.mark.parametrize("outcome", OUTCOMES)
+def test_any_batch_size_gives_the_model_that_memory_does(batch, outcome, rows):
+    batch(rows)
+    assert fit(DATA.lazy(), **OUTCOMES[outcome]) == fit(DATA, **OUTCOMES[outcome])
+
+
+@pytest.mark.parametrize("by", ["normal", "y", "grade", "huge"])
+def test_sorted_rows_give_the_same_model(batch, by):
+    batch(7_000)
+    data = awkward(150_000)
+    model = fit(data.sort(by).lazy())
+    assert model == fit(data)
+    assert_counts_are_exact(model, data)
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+@pytest.mark.parametrize(("algorithm", "kind", "features"), engines())
+def test_every_engine_gives_the_model_that_memory_does(batch, algorithm, kind, features, weights):
+    batch(1_700)
+    options = {"algorithm": algorithm, "feature": features, "weights": weights}
+    streamed, expected = fit(DATA.lazy(), **options), fit(DATA, **options)
+    if (algorithm, kind) != ("sketch", "numerical"):
+        assert streamed == expected
+    elif weights is None:
+        assert_counts_are_exact(streamed, DATA)
+    assert streamed["normal" if kind == "numerical" else "grade"].iv > 0.05
+
+
+def test_whole_weights_act_as_repeated_rows(batch):
+    batch(500)
+    repeated = DATA.gather(np.repeat(np.arange(DATA.height), DATA["w"]))
+    assert fit(DATA.lazy(), weights="w").table().equals(fit(repeated).table())
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+@pytest.mark.parametrize("name", BINARY_SETS)
+def test_real_data_gives_the_model_that_memory_does(batch, name):
+    batch(777)
+    data = real(name)
+    assert optbin.obwoe(data.lazy(), "target") == optbin.obwoe(data, "target")
+
+
+@pytest.mark.parametrize("kind", ["parquet", "csv", "ipc", "ndjson"])
+def test_files_of_which_some_are_empty(tmp_path, kind):
+    data = DATA.drop("price")
+    for at, part in enumerate([data[:5000], data[:0], data[5000:5001], data[5001:]]):
+        getattr(part, f"write_{kind}")(tmp_path / f"{at}.{kind}")
+    typed = {"schema": data.schema} if kind in ("csv", "ndjson") else {}
+    query = getattr(pl, f"scan_{kind}")(tmp_path / f"*.{kind}", **typed)
+    assert optbin.obwoe(query, "y") == optbin.obwoe(query.collect(), "y")
+
+
+def test_every_type_and_name_is_read_as_in_memory(batch):
+    batch(999)
+    ticks = (pl.col("normal") * 1000).cast(pl.Int64)
+    data = DATA.select(
+        "y",
+        (ticks + 10_000).cast(pl.Date).alias("date"),
+        (ticks * 10**9).cast(pl.Datetime("us", "Europe/Paris")).alias("moment"),
+        ticks.cast(pl.Duration("ms")).alias("wait"),
+        (ticks.abs().cast(pl.UInt64) + 2**63).alias("unsigned"),
+        pl.col("grade").cast(pl.Categorical).alias("a.b"),
+        pl.col("stage").cast(pl.Enum(["lost", "late", "current", "unused"])).alias("^s.*$"),
+        pl.lit(None).alias("nothing"),
+        pl.col("month"),
+    )
+    options = {"feature": data.columns[1:], "categorical": "month"}
+    assert fit(data.lazy(), **options) == fit(data, **options)
+
+
+def test_columns_that_cannot_be_binned_are_skipped_unread(passes):
+    data = DATA.select("y", "normal", pl.lit(dt.date(2020, 1, 1)).alias("day"), lists=pl.lit([1]))
+    with pytest.warns(optbin.OptbinWarning, match="`lists`.*List"):
+        model = optbin.obwoe(data.lazy(), "y")
+    assert model.summary()["status"].to_list()[1:] == ["skipped_date", "skipped_type"]
+    assert {name for names, _ in passes for name in names} == {"y", "normal"}
+
+
+def test_later_passes_read_only_the_columns_that_need_them(passes):
+    fit(awkward(300_000).lazy(), feature=["days", "sorted", "grade"])
+    target, sample, first, *later = (names for names, _ in passes)
+    assert (target, sample) == (["y"], ["y", "days", "sorted"])
+    assert first == ["y", "days", "sorted", "grade"]
+    assert later in ([["y", "sorted"]], [["y", "sorted"]] * 2)
+
+
+def test_summaries_do_not_grow_with_the_rows(passes):
+    def largest(rows, algorithm):
+        passes.clear()
+        x = np.random.default_rng(0).normal(size=rows)
+        optbin.obwoe(pl.LazyFrame({"x": x, "y": x % 0.01 < 0.003}), "y", algorithm=algorithm)
+        return max(len(result) for _, result in passes)
+
+    assert largest(3_000_000, "optimal") < 1.2 * largest(300_000, "optimal") < 500_000
+
+
+SORTED = awkward(200_000).select("y", "w", x=pl.col("sorted"))
+ROW = pl.int_range(pl.len())
+CHANGES = {
+    "a row more": (pl.concat([SORTED, SORTED[:1]]), "had 200,?000 rows and now has 200,?001"),
+    "no rows": (SORTED[:0], "now has 0"),
+    "one value": (SORTED.with_columns(x=pl.when(ROW == 5).then(1e9).otherwise("x")), "`x`"),
+    "the last bit": (SORTED.with_columns(x=np.nextafter(SORTED["x"].to_numpy(), 0)), "`x`"),
+    "all null": (SORTED.with_columns(x=pl.lit(None, pl.Float64)), "`x`"),
+    "rows matched otherwise": (SORTED.with_columns(pl.col("x").reverse()), "`x`"),
+    "one label": (
+        SORTED.with_columns(y=pl.when(ROW == 5).then(1 - pl.col("y")).otherwise("y")),
+        "",
+    ),
+    "a new class": (SORTED.with_columns(y=pl.col("y") * 2), "new values"),
+    "a null label": (SORTED.with_columns(y=pl.when(ROW > 0).then("y")), "new values"),
+    "huge weights": (SORTED.with_columns(w=pl.col("w") * 2**61), "new values"),
+    "weights moved": (SORTED.with_columns(pl.col("w").reverse()), ""),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_source_that_changes_between_passes_is_an_error(change):
+    later, how = CHANGES[change]
+    with pytest.raises(ValueError, match="the data changed between two passes") as error:
+        optbin.obwoe(changing(SORTED, SORTED, SORTED, later), "y", weights="w")
+    assert re.search(how, str(error.value))
+
+
+def test_a_source_that_grows_after_its_target_was_read_is_an_error():
+    with pytest.raises(ValueError, match="the data changed between two passes"):
+        fit(changing(DATA[:9000], DATA), feature="grade")
+
+
+def test_a_source_may_give_its_rows_in_another_order_each_time():
+    orders = [SORTED, SORTED, *(SORTED.sample(fraction=1, shuffle=True, seed=s) for s in range(5))]
+    assert optbin.obwoe(changing(*orders), "y", weights="w") == optbin.obwoe(
+        SORTED, "y", weights="w"
+    )
+
+
+DAMAGE = {
+    "cut short": ("parquet", lambda data: data[: len(data) // 2]),
+    "overwritten": ("parquet", lambda data: data[:4] + b"\xff" * 96 + data[100:]),
+    "a stray word": ("csv", lambda data: data + b"1;oops\n"),
+}
+
+
+@pytest.mark.parametrize("broken", [0, 3, 4])
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_file_that_fails_is_named(tmp_path, damage, broken):
+    kind, spoil = DAMAGE[damage]
+    options = {"separator": ";"} if kind == "csv" else {}
+    for at in range(5):
+        getattr(DATA.select("y", "normal"), f"write_{kind}")(tmp_path / f"{at}.{kind}", **options)
+    path = tmp_path / f"{broken}.{kind}"
+    path.write_bytes(spoil(path.read_bytes()))
+    query = getattr(pl, f"scan_{kind}")(tmp_path if broken == 3 else tmp_path / "*", **options)
+    with pytest.raises(ValueError, match=f"the file {re.escape(str(path))} can't be read"):
+        optbin.obwoe(query.filter(pl.col("y") >= 0), "y")
+
+
+def test_a_failing_query_over_sound_files_keeps_its_own_error(tmp_path):
+    DATA.write_parquet(tmp_path / "a.parquet")
+    query = pl.scan_parquet(tmp_path / "a.parquet").with_columns(pl.col("grade").cast(pl.Int64))
+    with pytest.raises(pl.exceptions.InvalidOperationError, match="grade"):
+        fit(query)
+
+
+@pytest.mark.parametrize(
+    ("query", "options", "error", "message"),
+    [
+        (DATA.lazy(), {"target": DATA["y"]}, TypeError, "target of a lazy.*name of one"),
+        (DATA.lazy(), {"weights": np.ones(5)}, TypeError, "weights of a lazy"),
+        (DATA.lazy(), {"feature": "norml"}, ValueError, "no column `norml`.*normal"),
+        (DATA.lazy(), {"target": "stage"}, ValueError, "`stage`: the target has 3 classes"),
+        (DATA.lazy(), {"weights": "normal"}, ValueError, "`normal`: the weight .* is negative"),
+        (DATA.lazy(), {"max_bin": 3}, ValueError, "max_bins"),
+        (DATA.lazy().filter(pl.col("y") > 1), {}, ValueError, "no rows"),
+    ],
+)
+def test_bad_input_is_refused_before_any_feature_is_read(passes, query, options, error, message):
+    with pytest.raises(error, match=message):
+        fit(query, **options)
+    assert not any(set(names) >= set(FEATURES[1:3]) for names, _ in passes)
+
+
+def test_progress_names_the_pass_and_the_rows(monkeypatch, capsys, batch):
+    batch(5000)
+    monkeypatch.setattr(Progress, "DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    fit(DATA.lazy())
+    assert "pass 1, 10,000 of 12,000 rows" in capsys.readouterr().err
+
+
+def test_counts_from_another_release_are_refused(passes):
+    fit(DATA.lazy())
+    release = _core.__version__.encode()
+    with pytest.raises(ValueError, match="install one release on the driver and on every executor"):
+        pickle.loads(passes[-1][1].replace(release, b"9" * len(release), 1))

@@ -1,0 +1,188 @@
+"""Fits of a Spark DataFrame, on two executor processes."""
+
+import os
+import re
+
+import numpy as np
+import optbin
+import polars as pl
+import pytest
+from large_tables import OUTCOMES, assert_counts_are_exact, awkward, engines, fit
+
+pytestmark = [pytest.mark.services, pytest.mark.filterwarnings("ignore:PySpark does not yet")]
+DATA = awkward()
+
+
+@pytest.fixture
+def cluster(start_spark):
+    # Executors inherit no sys.path, and must import the same optbin as the tests.
+    package = os.path.dirname(optbin.__path__[0])
+    return start_spark("local-cluster[2,1,1024]", {"spark.executorEnv.PYTHONPATH": package})
+
+
+@pytest.fixture
+def on_spark(cluster, tmp_path_factory):
+    """Gives a table as a Spark frame with a partition for each run of its rows."""
+
+    def load(data, partitions=2):
+        folder = tmp_path_factory.mktemp("table")
+        for at, part in enumerate(data.iter_slices(-(-data.height // partitions))):
+            part.write_parquet(folder / f"{at}.parquet")
+        # Files that are dear to open are not joined into one partition.
+        cluster.conf.set("spark.sql.files.openCostInBytes", "1g")
+        table = cluster.read.parquet(str(folder))
+        assert table.rdd.getNumPartitions() == partitions
+        return table
+
+    return load
+
+
+@pytest.mark.parametrize("partitions", [1, 7, 64])
+def test_any_partitioning_gives_the_model_that_memory_does(on_spark, partitions):
+    # The filter leaves a run of partitions empty.
+    table = on_spark(DATA, partitions).filter("month <> 1")
+    data = DATA.filter(pl.col("month") != 1)
+    model = fit(table, weights="w")
+    assert model == fit(data, weights="w")
+    assert any("only at the end" in group for group in model["grade"].groups)
+
+
+@pytest.mark.parametrize("outcome", [name for name in OUTCOMES if name != "whole weights"])
+def test_every_outcome_gives_the_model_that_memory_does(on_spark, outcome):
+    table = on_spark(DATA.sort("normal"))
+    assert fit(table, **OUTCOMES[outcome]) == fit(DATA, **OUTCOMES[outcome])
+
+
+def test_every_engine_gives_the_model_that_memory_does(on_spark):
+    cases = [(name, f"{name} {x}", x) for name, _, features in engines() for x in features[::2]]
+    data = DATA.select("y", *(pl.col(x).alias(column) for _, column, x in cases))
+    overrides = {column: {"algorithm": name} for name, column, _ in cases}
+    model = optbin.obwoe(on_spark(data, 3), "y", overrides=overrides)
+    expected = optbin.obwoe(data, "y", overrides=overrides)
+    for name, column, x in cases:
+        if name != "sketch" or x == "grade":
+            assert model.table(column).equals(expected.table(column)), column
+    assert_counts_are_exact(model, data)
+
+
+def test_every_type_and_name_is_read_as_in_memory(on_spark):
+    table = on_spark(DATA).selectExpr(
+        "y",
+        "date_from_unix_date(days) AS date",
+        "timestamp_seconds(days) AS moment",
+        "cast(timestamp_seconds(days) AS timestamp_ntz) AS clock",
+        "make_dt_interval(days) AS wait",
+        "cast(days AS smallint) AS `a.b`",
+        "cast(price AS decimal(38, 9)) AS `back``tick`",
+        "grade AS Y",
+        "NULL AS nothing",
+    )
+    features = table.columns[1:]
+    assert fit(table, feature=features) == fit(table.toArrow(), feature=features)
+
+
+def test_columns_that_cannot_be_binned_are_skipped(on_spark):
+    table = on_spark(DATA).selectExpr("y", "normal", "array(1) a", "parse_json('1') v")
+    with pytest.warns(optbin.OptbinWarning, match="type (array|variant) can't be binned"):
+        assert optbin.obwoe(table, "y").features == ["normal"]
+
+
+def test_many_small_partitions_are_joined_before_they_are_counted(on_spark, monkeypatch):
+    monkeypatch.setattr("optbin._large.spark.MANY_TASKS", 3)
+    assert fit(on_spark(DATA, 7), feature="normal") == fit(DATA, feature="normal")
+
+
+def test_a_retried_task_counts_nothing_twice(on_spark, tmp_path):
+    def fail_once(batches):
+        from pyspark import TaskContext
+
+        yield from batches
+        task = TaskContext.get()
+        if task.attemptNumber() == 0 and task.partitionId() == 1:
+            (tmp_path / str(task.stageId())).touch()
+            raise OSError("lost")
+
+    table = on_spark(DATA, 3)
+    assert fit(table.mapInArrow(fail_once, table.schema)) == fit(DATA)
+    assert len(list(tmp_path.iterdir())) >= 3
+
+
+def test_a_source_that_changes_between_passes_is_an_error(on_spark):
+    def drift(batches):
+        import pyarrow as pa
+        from pyspark import TaskContext
+
+        for batch in batches:
+            moved = batch["x"].to_numpy() + TaskContext.get().stageId()
+            yield pa.record_batch({"x": moved, "y": batch["y"]})
+
+    table = on_spark(awkward(50_000).select("y", x="normal")).mapInArrow(drift, "x double, y byte")
+    with pytest.raises(ValueError, match="`x`: the data changed between two passes"):
+        optbin.obwoe(table, "y")
+
+
+def test_a_file_that_fails_is_named(on_spark):
+    table = on_spark(DATA, 3)
+    path = sorted(table.inputFiles())[1].removeprefix("file://")
+    with open(path, "r+b") as file:
+        file.seek(4)
+        file.write(b"\xff" * 20_000)
+    with pytest.raises(Exception, match=re.escape(path)):
+        fit(table)
+
+
+def test_complaints_of_the_executors_arrive_as_plain_errors(on_spark):
+    table = on_spark(DATA)
+    with pytest.raises(ValueError, match=r"^column `loss`: the target has over 100 distinct"):
+        fit(table, target="loss")
+    with pytest.raises(TypeError, match=r"^column `stage`: weights must be numbers"):
+        fit(table, weights="stage")
+    with pytest.raises(ValueError, match="no rows"):
+        fit(table.filter("y > 1"))
+
+
+def test_the_driver_gets_one_summary_a_pass_whatever_the_rows(cluster, monkeypatch):
+    from optbin._large import spark
+
+    sizes, unpack = [], spark._unpack
+
+    def received(rows, partitions):
+        table = cluster.range(0, rows, 1, partitions).selectExpr("randn(1) x", "rand(2) < 0.2 y")
+        sizes.clear()
+        optbin.obwoe(table, "y")
+        return list(sizes)
+
+    monkeypatch.setattr(spark, "_unpack", lambda data: sizes.append(len(data)) or unpack(data))
+    few, many = received(200_000, 2), received(4_000_000, 5)
+    assert len(many) <= 4
+    assert np.max(many) < 1.5 * np.max(few) < 750_000
+
+
+def collected(table):
+    return pl.DataFrame(table.toArrow())
+
+
+def assert_runs_in_the_jvm(table):
+    assert not re.search("Python|Arrow|Pandas", table._jdf.queryExecution().toString())
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+def test_transform_gives_the_columns_that_memory_does(on_spark):
+    model = fit(DATA[:9000], special_values=[-999])
+    table = on_spark(DATA, 1)
+    for output in ["woe", "bin", "index", "event_rate"]:
+        result = model.transform(table, output, keep=["y"])
+        assert_runs_in_the_jvm(result)
+        expected = model.transform(DATA, output, keep=["y"])
+        assert collected(result).schema == expected.schema
+        assert collected(result).equals(expected)
+
+
+def test_transform_refuses_what_it_would_in_memory(on_spark):
+    model, table = fit(DATA[:9000], unseen="error"), on_spark(DATA)
+    with pytest.raises(Exception, match="`grade`: a value that training never saw: only at the"):
+        model.transform(table).collect()
+    with pytest.raises(TypeError, match="`days`: it was fitted as integer but is now text"):
+        model.transform(table.withColumn("days", table["days"].cast("string")))
+    with pytest.raises(ValueError, match="no column `days`"):
+        model.transform(table.drop("days"))
