@@ -22,6 +22,11 @@ pub trait Binner: Send + Sync {
         Vec::new()
     }
 
+    /// Whether it keeps the bins stable over the target's periods. If not, periods are refused.
+    fn heeds_periods(&self) -> bool {
+        false
+    }
+
     /// Chooses the bins.
     ///
     /// # Errors

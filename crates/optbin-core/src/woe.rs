@@ -50,7 +50,7 @@ impl Measure {
     }
 
     /// The rows that some lanes count.
-    #[inline]
+    #[inline(always)]
     pub fn rows(&self, lanes: &[f64]) -> f64 {
         match self.kind {
             TargetKind::Binary => lanes[0] + lanes[1],
@@ -60,7 +60,7 @@ impl Measure {
     }
 
     /// The events and non-events of one output of a target with classes.
-    #[inline]
+    #[inline(always)]
     pub fn sides(&self, lanes: &[f64], output: usize) -> (f64, f64) {
         if self.kind == TargetKind::Binary {
             return (lanes[1], lanes[0]);
@@ -73,7 +73,7 @@ impl Measure {
     ///
     /// Without smoothing, a bin that lacks a class gets the share of half a row of that class
     /// added to both, which keeps its WoE finite and of the right sign.
-    #[inline]
+    #[inline(always)]
     pub fn shares(&self, lanes: &[f64], output: usize, bins: usize) -> (f64, f64) {
         let ((events, non_events), (all_events, all_non_events)) =
             self.smoothed(lanes, output, bins);
@@ -82,7 +82,7 @@ impl Measure {
     }
 
     /// A bin's evidence for one output; see [`Measure::shares`] for `bins`.
-    #[inline]
+    #[inline(always)]
     pub fn evidence(&self, lanes: &[f64], output: usize, bins: usize) -> Evidence {
         if self.kind == TargetKind::Continuous {
             let woe = (lanes[1] - lanes[0] * (self.totals[1] / self.totals[0]))
@@ -109,7 +109,7 @@ impl Measure {
     }
 
     /// A bin's IV, summed over the outputs.
-    #[inline]
+    #[inline(always)]
     pub fn iv(&self, lanes: &[f64], bins: usize) -> f64 {
         (0..self.outputs()).map(|output| self.evidence(lanes, output, bins).iv).sum()
     }
@@ -130,7 +130,7 @@ impl Measure {
             .sum()
     }
 
-    #[inline]
+    #[inline(always)]
     fn smoothed(&self, lanes: &[f64], output: usize, bins: usize) -> ((f64, f64), (f64, f64)) {
         let plus = |(events, non_events): (f64, f64), rows: f64| (events + rows, non_events + rows);
         (

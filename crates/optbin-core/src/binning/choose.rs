@@ -14,6 +14,13 @@ impl Binning {
         watch: &Watch,
     ) -> Result<Self> {
         let options = settings.options();
+        if !summary.atoms.coding().periods.is_empty() && !settings.binner().heeds_periods() {
+            fail!(
+                Option,
+                "`{}` can't keep bins stable over periods; use `optimal`, or leave stable_by= out",
+                options.algorithm
+            );
+        }
         let text_findings = text_checks::check(&summary.atoms, settings.takes_any_text())?;
         let task = Task::new(&summary, options, watch);
         let mut partition = match (task.atoms.len(), task.atoms.kind()) {

@@ -3,10 +3,12 @@
 //!
 //! The state is the last bin, the number of bins, and whether the shape has turned. The bins that
 //! end at one boundary are kept sorted by level with a running best, so a following bin finds its
-//! best predecessor by one search: O(K·m²) in all for K bins over m cells.
+//! best predecessor by one search: O(K·m²) in all for K bins over m cells. Where cells are few, a
+//! scan of the predecessors in vector registers is quicker than sorting them.
 
 use std::ops::RangeInclusive;
 
+use crate::simd::vectorised;
 use crate::{Result, Trend, Watch};
 
 /// A run of cells as a bin.
@@ -72,57 +74,83 @@ pub fn solve(
     watch: &Watch,
 ) -> Result<Option<Solution>> {
     match (*bins.end()).min(problem.cells()) {
-        ..=8 => Programme::<_, 8>::new(problem, shape).solve(bins, watch),
-        9..=24 => Programme::<_, 24>::new(problem, shape).solve(bins, watch),
-        25..=64 => Programme::<_, 64>::new(problem, shape).solve(bins, watch),
-        _ => Programme::<_, { crate::limits::MAX_BINS }>::new(problem, shape).solve(bins, watch),
+        ..=8 => solve_for::<_, 8>(problem, shape, bins, watch),
+        9..=24 => solve_for::<_, 24>(problem, shape, bins, watch),
+        25..=64 => solve_for::<_, 64>(problem, shape, bins, watch),
+        _ => solve_for::<_, { crate::limits::MAX_BINS }>(problem, shape, bins, watch),
     }
 }
+
+vectorised! {
+    fn solve_for<P: Problem, const K: usize>(problem: &P, shape: Trend, bins: RangeInclusive<usize>, watch: &Watch) -> Result<Option<Solution>> {
+        let mut programme = Programme::<P, K>::new(problem, shape);
+        for to in 0..=problem.cells() {
+            if to % 64 == 63 {
+                watch.check()?;
+            }
+            programme.advance(to);
+        }
+        Ok(programme.best(bins))
+    }
+}
+
+/// Up to this many cells, predecessors are scanned and not sorted.
+const SCANNED_CELLS: usize = 96;
 
 /// The best score with 1, 2, … bins.
 type Scores<const K: usize> = [f64; K];
 
-fn best_of<const K: usize>(a: &Scores<K>, b: &Scores<K>) -> Scores<K> {
-    std::array::from_fn(|k| if b[k] > a[k] { b[k] } else { a[k] })
+#[inline(always)]
+fn raise<const K: usize>(best: &mut Scores<K>, scores: &Scores<K>, penalty: f64) {
+    for k in 0..K {
+        let score = scores[k] + penalty;
+        best[k] = if score > best[k] { score } else { best[k] };
+    }
 }
 
-/// For each boundary, the bins that end there, by ascending level.
-#[derive(Default)]
+/// A bin, with the best partitions that end in it.
+#[derive(Clone, Copy)]
+struct Step<const K: usize> {
+    scores: Scores<K>,
+    level: f64,
+    start: usize,
+}
+
+/// For each boundary, the bins that end there.
 struct Stairs<const K: usize> {
-    /// Where each boundary's steps begin and end.
-    spans: Vec<(usize, usize)>,
-    levels: Vec<f64>,
-    starts: Vec<usize>,
-    /// The best of this step and all below it; or of this step alone, if pairs are checked.
-    scores: Vec<Scores<K>>,
+    /// Where each boundary's steps begin, and where the last one's end.
+    firsts: Vec<usize>,
+    steps: Vec<Step<K>>,
 }
 
 impl<const K: usize> Stairs<K> {
-    /// Adds the next boundary. `ending` holds each bin's level, start and scores.
-    fn push<'s>(
-        &mut self,
-        ending: impl Iterator<Item = (f64, usize, &'s Scores<K>)>,
-        running: bool,
-    ) {
-        let (first, mut best) = (self.levels.len(), [f64::NEG_INFINITY; K]);
-        for (level, start, scores) in ending {
-            let improves =
-                scores.iter().zip(&best).fold(false, |any, (score, best)| any | (score > best));
-            if improves {
-                best = if running { best_of(&best, scores) } else { best };
-                self.levels.push(level);
-                self.starts.push(start);
-                self.scores.push(if running { best } else { *scores });
-            }
-        }
-        self.spans.push((first, self.levels.len()));
+    fn new(cells: usize) -> Self {
+        let scanned = cells.min(SCANNED_CELLS);
+        let mut firsts = Vec::with_capacity(cells + 2);
+        firsts.push(0);
+        Self { firsts, steps: Vec::with_capacity(scanned * (scanned + 1) / 2) }
     }
 
-    /// The steps at a boundary whose level is at most `level`.
-    #[inline]
-    fn up_to(&self, boundary: usize, level: f64) -> std::ops::Range<usize> {
-        let (first, end) = self.spans[boundary];
-        first..first + self.levels[first..end].partition_point(|other| *other <= level)
+    #[inline(always)]
+    fn at(&self, boundary: usize) -> &[Step<K>] {
+        &self.steps[self.firsts[boundary]..self.firsts[boundary + 1]]
+    }
+
+    /// Sorts the steps of the open boundary by level, gives each the best of all below it, and
+    /// drops those that add nothing.
+    #[inline(always)]
+    fn sort_last(&mut self) {
+        let ending = self.steps.split_off(self.firsts[self.firsts.len() - 1]);
+        let mut order: Vec<&Step<K>> = ending.iter().collect();
+        order.sort_unstable_by(|a, b| a.level.total_cmp(&b.level));
+        let mut best = [f64::NEG_INFINITY; K];
+        for step in order {
+            let before = best;
+            raise(&mut best, &step.scores, 0.0);
+            if best != before {
+                self.steps.push(Step { scores: best, ..*step });
+            }
+        }
     }
 }
 
@@ -132,8 +160,11 @@ struct Programme<'p, P, const K: usize> {
     sign: f64,
     gap: f64,
     turns: bool,
-    /// Partitions that only rise; and any partitions, by negated level.
+    sorted: bool,
+    /// Partitions that only rise; and, if the shape turns, all partitions, by negated level.
     stairs: [Stairs<K>; 2],
+    /// The bins that end at the boundary in hand, with their starts.
+    ending: Vec<(usize, Segment)>,
 }
 
 impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
@@ -143,132 +174,125 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
             Trend::Descending | Trend::Valley => -1.0,
             _ => 0.0,
         };
+        let (cells, turns) = (problem.cells(), matches!(shape, Trend::Peak | Trend::Valley));
         let gap = if sign == 0.0 { 0.0 } else { problem.gap() };
-        Self {
-            problem,
-            sign,
-            gap,
-            turns: matches!(shape, Trend::Peak | Trend::Valley),
-            stairs: Default::default(),
-        }
+        let sorted = !problem.checks_pairs() && (cells > SCANNED_CELLS || K > 24);
+        let stairs = [Stairs::new(cells), Stairs::new(if turns { cells } else { 0 })];
+        Self { problem, sign, gap, turns, sorted, stairs, ending: Vec::with_capacity(cells) }
     }
 
     /// The best partitions that a bin may follow by a rise (side 0) or a fall (side 1).
-    #[inline]
+    #[inline(always)]
     fn before(&self, side: usize, from: usize, to: usize, level: f64) -> Scores<K> {
-        let stairs = &self.stairs[side];
-        let steps = stairs.up_to(from, if side == 0 { level } else { -level } - self.gap);
-        let none = [f64::NEG_INFINITY; K];
-        if !self.problem.checks_pairs() {
-            return steps.last().map_or(none, |step| stairs.scores[step]);
+        let steps = self.stairs[side].at(from);
+        let highest = if side == 0 { level } else { -level } - self.gap;
+        let mut best = [f64::NEG_INFINITY; K];
+        if self.sorted {
+            let below = steps.partition_point(|step| step.level <= highest);
+            return steps[..below].last().map_or(best, |step| step.scores);
         }
-        steps.rev().fold(none, |best, step| {
-            let better = best_of(&best, &stairs.scores[step]);
-            if better != best && self.problem.may_follow(stairs.starts[step], from, to) {
-                better
-            } else {
-                best
-            }
-        })
-    }
-
-    /// A bin's level, and the best partitions that end with it: those that only rise, and all.
-    #[inline]
-    fn ending_with(&self, from: usize, to: usize) -> Option<(f64, [Scores<K>; 2])> {
-        if from > 0 && self.stairs.iter().all(|stairs| stairs.spans[from].0 == stairs.spans[from].1)
-        {
-            return None;
-        }
-        let Segment { score, level } = self.problem.segment(from, to)?;
-        let level = self.sign * level + 0.0;
-        let add = |before: Scores<K>| -> Scores<K> {
-            std::array::from_fn(|k| {
-                score
-                    + if k > 0 {
-                        before[k - 1]
-                    } else if from == 0 {
-                        0.0
-                    } else {
-                        f64::NEG_INFINITY
-                    }
-            })
-        };
-        let rising = add(self.before(0, from, to, level));
-        let all = if self.turns {
-            best_of(&rising, &add(self.before(1, from, to, level)))
-        } else {
-            rising
-        };
-        Some((level, [rising, all]))
-    }
-
-    fn solve(mut self, bins: RangeInclusive<usize>, watch: &Watch) -> Result<Option<Solution>> {
-        let (cells, running) = (self.problem.cells(), !self.problem.checks_pairs());
-        let (mut ending, mut order) = (Vec::with_capacity(cells), Vec::with_capacity(cells));
-        for to in 0..=cells {
-            if to % 64 == 63 {
-                watch.check()?;
-            }
-            ending.clear();
-            order.clear();
-            for from in 0..to {
-                if let Some((level, scores)) = self.ending_with(from, to) {
-                    order.push((level, ending.len()));
-                    ending.push((from, scores));
+        if self.problem.checks_pairs() {
+            for step in steps {
+                let mut better = best;
+                raise(&mut better, &step.scores, 0.0);
+                if step.level <= highest
+                    && better != best
+                    && self.problem.may_follow(step.start, from, to)
+                {
+                    best = better;
                 }
             }
-            order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            let step =
-                |side: usize, level: f64, at: usize| (level, ending[at].0, &ending[at].1[side]);
-            self.stairs[0].push(order.iter().map(|(level, at)| step(0, *level, *at)), running);
-            let falling = order.iter().rev().filter(|_| self.turns);
-            self.stairs[1].push(falling.map(|(level, at)| step(1, -level, *at)), running);
+            return best;
         }
-        let best = ending
-            .iter()
-            .fold([f64::NEG_INFINITY; K], |best, (_, scores)| best_of(&best, &scores[1]));
-        let allowed = |count: &usize| best.get(count - 1).is_some_and(|score| score.is_finite());
-        let within = bins.clone().filter(allowed).reduce(|fewer, more| {
-            if beats(best[more - 1], best[fewer - 1]) { more } else { fewer }
-        });
-        let count = within.or_else(|| (1..*bins.start()).rev().find(allowed));
-        Ok(count.map(|count| Solution {
-            score: best[count - 1],
-            cuts: self.trace(count, best[count - 1]),
-        }))
+        for step in steps {
+            // Looking the penalty up keeps an unpredictable branch out of the loop.
+            let penalty = [f64::NEG_INFINITY, 0.0][usize::from(step.level <= highest)];
+            raise(&mut best, &step.scores, penalty);
+        }
+        best
     }
 
-    /// Walks back from the last bin, finding at each step a bin that gave the score.
-    fn trace(&self, count: usize, mut score: f64) -> Vec<usize> {
-        let (mut cuts, mut to) = (Vec::new(), self.problem.cells());
-        // The bin after the one sought: its end, its level, and the side that it followed by.
-        let mut next: Option<(usize, f64, usize)> = None;
-        for k in (1..count).rev() {
-            let fits = |from: usize| {
-                let (level, scores) = self.ending_with(from, to)?;
-                let side = next.map_or(1, |(_, _, side)| side);
-                let follows = next.is_none_or(|(end, after, side)| {
-                    let in_order = if side == 0 {
-                        level <= after - self.gap
-                    } else {
-                        -level <= -after - self.gap
-                    };
-                    in_order
-                        && (!self.problem.checks_pairs() || self.problem.may_follow(from, to, end))
-                });
-                (follows && scores[side][k] == score).then_some((
-                    from,
-                    level,
-                    usize::from(scores[0][k] != score),
-                ))
-            };
-            let (from, level, side) =
-                (1..to).find_map(fits).expect("the score came from one of these bins");
-            score = self.before(side, from, to, level)[k - 1];
-            cuts.push(from);
-            (next, to) = (Some((to, level, side)), from);
+    /// The best partitions that end with a bin and reach it on the given side.
+    #[inline(always)]
+    fn ending_with(&self, side: usize, from: usize, to: usize, segment: Segment) -> Scores<K> {
+        let before = self.before(side, from, to, segment.level);
+        let mut scores = [if from == 0 { segment.score } else { f64::NEG_INFINITY }; K];
+        for k in 1..K {
+            scores[k] = segment.score + before[k - 1];
         }
-        cuts.reverse();
+        scores
+    }
+
+    #[inline(always)]
+    fn segment(&self, from: usize, to: usize) -> Option<Segment> {
+        if from > 0 && self.stairs[usize::from(self.turns)].at(from).is_empty() {
+            return None;
+        }
+        let segment = self.problem.segment(from, to)?;
+        Some(Segment { level: self.sign * segment.level + 0.0, ..segment })
+    }
+
+    /// Adds the bins that end at the next boundary.
+    #[inline(always)]
+    fn advance(&mut self, to: usize) {
+        // Scoring calls the maths library, so it gets a loop of its own, apart from the vectors.
+        self.ending.clear();
+        for start in 0..to {
+            if let Some(segment) = self.segment(start, to) {
+                self.ending.push((start, segment));
+            }
+        }
+        for &(start, segment) in &self.ending {
+            let mut scores = self.ending_with(0, start, to, segment);
+            self.stairs[0].steps.push(Step { scores, level: segment.level, start });
+            if self.turns {
+                raise(&mut scores, &self.ending_with(1, start, to, segment), 0.0);
+                self.stairs[1].steps.push(Step { scores, level: -segment.level, start });
+            }
+        }
+        for stairs in &mut self.stairs[..=usize::from(self.turns)] {
+            if self.sorted {
+                stairs.sort_last();
+            }
+            stairs.firsts.push(stairs.steps.len());
+        }
+    }
+
+    fn best(&self, bins: RangeInclusive<usize>) -> Option<Solution> {
+        let mut best = [f64::NEG_INFINITY; K];
+        for step in self.stairs[usize::from(self.turns)].at(self.problem.cells()) {
+            raise(&mut best, &step.scores, 0.0);
+        }
+        let allowed = |count: &usize| best.get(count - 1).is_some_and(|score| score.is_finite());
+        let better = |fewer: usize, more: usize| {
+            if beats(best[more - 1], best[fewer - 1]) { more } else { fewer }
+        };
+        let within = bins.clone().filter(allowed).reduce(better);
+        let count = within.or_else(|| (1..*bins.start()).rev().find(allowed))?;
+        Some(Solution { score: best[count - 1], cuts: self.trace(count, best[count - 1]) })
+    }
+
+    /// Walks back from the last bin, finding at each boundary the bin that gave the score.
+    fn trace(&self, count: usize, mut score: f64) -> Vec<usize> {
+        let (mut cuts, mut to) = (vec![0; count - 1], self.problem.cells());
+        // Of the bin after the one sought: the side that it follows on, its end and its level.
+        let (mut side, mut after) = (usize::from(self.turns), None::<(usize, f64)>);
+        for k in (1..count).rev() {
+            let gave = |step: &&Step<K>| {
+                step.scores[k] == score
+                    && after.is_none_or(|(end, level)| {
+                        step.level <= if side == 0 { level } else { -level } - self.gap
+                            && (!self.problem.checks_pairs()
+                                || self.problem.may_follow(step.start, to, end))
+                    })
+            };
+            let from =
+                self.stairs[side].at(to).iter().find(gave).expect("some bin gave the score").start;
+            let segment = self.segment(from, to).expect("the bin was allowed before");
+            side = usize::from(self.ending_with(0, from, to, segment)[k] != score && side == 1);
+            score = self.before(side, from, to, segment.level)[k - 1];
+            (cuts[k - 1], after, to) = (from, Some((to, segment.level)), from);
+        }
         cuts
     }
 }

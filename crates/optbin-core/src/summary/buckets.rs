@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use cmov::Cmov;
+
 use super::cells::Cells;
 use super::layout::{Layout, Router};
 use super::pass::{Accumulator, Partial};
@@ -82,7 +84,12 @@ vectorised! {
     }
 }
 
+/// Takes `key` into the bounds without a branch, which a bucket's first rows would mispredict.
 #[inline(always)]
 pub(super) fn widen(bounds: &mut [u64; 2], key: u64) {
-    *bounds = [bounds[0].min(key), bounds[1].max(key)];
+    // The compiler would turn `min` and `max` into branches.
+    let [mut low, mut high] = *bounds;
+    low.cmovnz(&key, u8::from(key < low));
+    high.cmovnz(&key, u8::from(key > high));
+    *bounds = [low, high];
 }

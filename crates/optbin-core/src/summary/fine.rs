@@ -5,60 +5,86 @@
 //! value that fills a window keeps both of its boundaries. Buckets are aligned to powers of two,
 //! so the kept boundary always lies between buckets, provided none outweighs a window.
 
+use std::hint::select_unpredictable;
+
 use super::cells::Cells;
 use crate::DataType;
+use crate::simd::vectorised;
 
 /// Windows per column.
 pub(super) const ATOMS: u64 = 2048;
+/// A table of up to this many rows has as many windows, so that every value is an atom.
+pub(super) const FEW_ROWS: u64 = 8192;
 
-/// Either the cells at which atoms start, or the cells that may hide such a start.
+/// The cells at which atoms start, or `None` if each is one value and an atom already. Fails with
+/// the cells that may hide a start.
 pub(super) fn starts(
     cells: &Cells,
     dtype: &DataType,
     lanes: usize,
-) -> Result<Vec<bool>, Vec<usize>> {
-    match dtype {
-        DataType::Float => starts_by(cells, lanes, |key| key),
-        _ => starts_by(cells, lanes, |key| dtype.place(key)),
+    rows: f64,
+) -> Result<Option<Vec<bool>>, Vec<usize>> {
+    let converted: Vec<[u64; 2]>;
+    let places = if *dtype == DataType::Float {
+        &cells.bounds
+    } else {
+        converted = cells.bounds.iter().map(|keys| keys.map(|key| dtype.place(key))).collect();
+        &converted
+    };
+    // Weights are multiplied by the number of windows, so that one weighs the total.
+    let windows = if rows.round() <= FEW_ROWS as f64 { FEW_ROWS } else { ATOMS };
+    let weights: Vec<u64> = match cells.tally.width {
+        2 => cells.tally.data.as_chunks().0.iter().map(|[a, b]| (a + b) as u64 * windows).collect(),
+        _ => (0..cells.len()).map(|at| cells.tally.weight(at, lanes) as u64 * windows).collect(),
+    };
+    let total = weights.iter().sum::<u64>() / windows;
+    if weights.iter().all(|weight| *weight >= total)
+        && cells.bounds.iter().all(|[low, high]| low == high)
+    {
+        return Ok(None);
+    }
+    // The bits in which the neighbours at each boundary differ.
+    let mut ranks = Vec::with_capacity(cells.len() + 1);
+    ranks.push(u64::MAX);
+    ranks.extend(places.windows(2).map(|pair| pair[0][1] ^ pair[1][0]));
+    ranks.push(u64::MAX);
+    let hides = hides(&cells.bounds, places, &ranks, &weights, total);
+    if hides.contains(&true) {
+        return Err((0..cells.len()).filter(|at| hides[*at]).collect());
+    }
+    Ok(Some(best_per_window(&ranks, &weights, total)))
+}
+
+vectorised! {
+    fn hides(keys: &[[u64; 2]], places: &[[u64; 2]], ranks: &[u64], weights: &[u64], total: u64) -> Vec<bool> {
+        let mut hides = vec![false; keys.len()];
+        let cells = keys.iter().zip(places).zip(weights).zip(ranks.iter().zip(&ranks[1..]));
+        for (hides, (((keys, places), weight), (left, right))) in hides.iter_mut().zip(cells) {
+            let aligned = (places[0] ^ places[1]).leading_zeros() > left.min(right).leading_zeros();
+            *hides = (keys[0] != keys[1]) & ((*weight >= total) | !aligned);
+        }
+        hides
     }
 }
 
-fn starts_by(
-    cells: &Cells,
-    lanes: usize,
-    place: impl Fn(u64) -> u64,
-) -> Result<Vec<bool>, Vec<usize>> {
-    let count = cells.len();
-    let total = cells.tally.sum(0..count)[..lanes].iter().sum::<i64>() as u64;
-    let mut starts = vec![false; count + 1];
-    let mut hiding = Vec::new();
-    // Weights are multiplied by ATOMS, so that a window weighs `total`.
-    let (mut before, mut window_end) = (0, total);
-    let (mut left, mut best, mut best_at) = (u64::MAX, 0, 0);
-    for (at, &[low, high]) in cells.bounds.iter().enumerate() {
-        let weight = cells.tally.weight(at, lanes) as u64 * ATOMS;
-        let right = cells.bounds.get(at + 1).map_or(u64::MAX, |next| place(high) ^ place(next[0]));
-        let heavy = weight >= total;
-        let aligned = (place(low) ^ place(high)).leading_zeros() > left.min(right).leading_zeros();
-        if (low != high) & (heavy | !aligned) {
-            hiding.push(at);
-        }
+fn best_per_window(ranks: &[u64], weights: &[u64], total: u64) -> Vec<bool> {
+    let mut starts = vec![false; ranks.len()];
+    let (mut before, mut window_end, mut best, mut best_at) = (0, total, 0, 0);
+    for (at, (&rank, &weight)) in ranks.iter().zip(weights).enumerate() {
         // Windows end at random, so the best of each is tracked without branching.
         let new_window = before >= window_end;
-        starts[best_at] |= new_window;
-        let better = new_window | (left > best);
-        (best, best_at) = std::hint::select_unpredictable(better, (left, at), (best, best_at));
-        window_end += total * u64::from(new_window);
+        starts[select_unpredictable(new_window, best_at, 0)] = true;
+        let better = new_window | (rank > best);
+        best_at = select_unpredictable(better, at, best_at);
+        best = select_unpredictable(better, rank, best);
+        window_end += select_unpredictable(new_window, total, 0);
         before += weight;
-        if heavy {
+        if weight >= total {
             starts[at..at + 2].fill(true);
-            if before >= window_end + total {
-                window_end = before / total * total;
-            }
+            window_end = window_end.max(before / total * total);
         }
-        left = right;
     }
     starts[best_at] = true;
     starts.pop();
-    if hiding.is_empty() { Ok(starts) } else { Err(hiding) }
+    starts
 }

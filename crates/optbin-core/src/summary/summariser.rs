@@ -2,7 +2,7 @@
 
 use super::Summary;
 use super::cells::Cells;
-use super::fine::{self, ATOMS};
+use super::fine::{self, ATOMS, FEW_ROWS};
 use super::layout::{Grid, Layout};
 use super::levels::LevelCounts;
 use super::moments::Ruler;
@@ -14,15 +14,14 @@ use crate::error::fail;
 use crate::target::Coding;
 use crate::{Column, DataType, Kind, Result, Value};
 
-/// Up to this many rows are sorted outright.
-const FEW_ROWS: u64 = 4096;
 /// Rows that a pass may read value by value, unless the engine needs every value.
 const GATHERED_ROWS: f64 = (1 << 17) as f64;
 
 /// How finely an engine needs a numerical column. A categorical one always has an atom per level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// About 2,000 atoms of similar weight, with heavy values on their own.
+    /// About 2,000 atoms of similar weight, with heavy values on their own; or every value, in a
+    /// table of up to 8,192 rows.
     Fine,
     /// Atoms that are exact only where the engine [probes](Probe). Elsewhere they vary with the
     /// order of the rows, so the engine must not rely on them.
@@ -34,7 +33,8 @@ pub enum Detail {
 /// Something more that an engine must know before it can choose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Probe {
-    /// Split this atom, if it holds several values. Asking again ends in single values.
+    /// Split this atom, if it holds several values. Asking again ends in single values; a fine
+    /// atom is split into those at once.
     Open(usize),
     /// Let no atom hold both a [key](DataType::key_at_most) up to this one and one above it.
     Edge(u64),
@@ -54,6 +54,8 @@ pub(crate) struct Summariser {
     summary: Option<Summary>,
     /// Once the fine atoms are known, they stand in `summary` and the cells under them here.
     under: Option<Cells>,
+    /// The probes of the fine atoms, which don't change from pass to pass.
+    asked: Option<Vec<Probe>>,
 }
 
 impl Summariser {
@@ -64,7 +66,17 @@ impl Summariser {
         specials: Vec<Vec<Value>>,
         coding: Coding,
     ) -> Self {
-        Self { dtype, kind, detail, specials, coding, layout: None, summary: None, under: None }
+        Self {
+            dtype,
+            kind,
+            detail,
+            specials,
+            coding,
+            layout: None,
+            summary: None,
+            under: None,
+            asked: None,
+        }
     }
 
     /// The next pass, or `None` when the summary is complete. `sample` is any rows of the column.
@@ -107,7 +119,8 @@ impl Summariser {
     }
 
     fn step_for_detail(&mut self) -> Option<Step> {
-        let cells = &mut self.summary.as_mut()?.atoms.cells;
+        let Summary { atoms, total, .. } = self.summary.as_mut()?;
+        let (cells, target) = (&mut atoms.cells, &self.coding.info);
         match self.detail {
             Detail::Distinct => {
                 let several = cells.bounds.iter().filter(|[low, high]| low != high);
@@ -115,8 +128,12 @@ impl Summariser {
                 self.refine(openings)
             }
             Detail::Fine if self.under.is_none() => {
-                match fine::starts(cells, &self.dtype, self.coding.info.weight_lanes()) {
-                    Ok(starts) => {
+                match fine::starts(cells, &self.dtype, target.weight_lanes(), total.rows(target)) {
+                    Ok(None) => {
+                        self.detail = Detail::Distinct;
+                        None
+                    }
+                    Ok(Some(starts)) => {
                         self.under = Some(std::mem::replace(cells, cells.joined(&starts)));
                         None
                     }
@@ -128,10 +145,14 @@ impl Summariser {
     }
 
     fn step_for_probes(&mut self, probes: impl FnOnce(&Summary) -> Vec<Probe>) -> Option<Step> {
-        let (summary, cells) = (self.summary.as_ref()?, self.cells()?);
-        let (mut opened, mut edges) = (Vec::new(), Vec::new());
-        for probe in probes(summary) {
-            match probe {
+        let summary = self.summary.as_ref()?;
+        if self.under.is_none() || self.asked.is_none() {
+            self.asked = Some(probes(summary));
+        }
+        let cells = self.cells()?;
+        let (mut opened, mut edges, mut values) = (Vec::new(), Vec::new(), Vec::new());
+        for probe in self.asked.iter().flatten() {
+            match *probe {
                 Probe::Moments if summary.moments.is_some() => {}
                 Probe::Moments => {
                     let (least, most) = summary.atoms.finite_range().unwrap_or_default();
@@ -142,10 +163,16 @@ impl Summariser {
                 }
                 Probe::Sketch(_) if summary.sketch.is_some() => {}
                 Probe::Sketch(k) => return Some(Step::Sketch(k)),
-                Probe::Open(atom) if self.under.is_none() && !summary.atoms.is_single(atom) => {
-                    opened.push(atom)
+                Probe::Open(atom) if summary.atoms.is_single(atom) => {}
+                Probe::Open(atom) if self.under.is_none() => opened.push(atom),
+                Probe::Open(atom) => {
+                    let [low, high] = summary.atoms.keys()[atom];
+                    let first = cells.bounds.partition_point(|[_, end]| *end < low);
+                    let under = cells.bounds.iter().enumerate().skip(first);
+                    for (at, [start, end]) in under.take_while(|(_, [start, _])| *start <= high) {
+                        if start == end { values.push(at) } else { opened.push(at) }
+                    }
                 }
-                Probe::Open(_) => {}
                 Probe::Edge(key) => edges.push(key),
             }
         }
@@ -159,19 +186,24 @@ impl Summariser {
         opened.sort_unstable();
         opened.dedup();
         let step = self.refine(self.openings(&opened, &edges));
-        if step.is_none() && !edges.is_empty() {
-            self.cut_fine_atoms(&edges);
+        if step.is_none() && !(edges.is_empty() && values.is_empty()) {
+            self.cut_fine_atoms(&edges, &values);
         }
         step
     }
 
-    /// Adds a boundary to the fine atoms at each edge.
-    fn cut_fine_atoms(&mut self, edges: &[u64]) {
+    /// Adds a boundary to the fine atoms at each edge, and before each of the given cells.
+    fn cut_fine_atoms(&mut self, edges: &[u64], cells: &[usize]) {
         let (Some(under), Some(summary)) = (&self.under, &mut self.summary) else { return };
         let mut starts = vec![false; under.len() + 1];
-        for key in summary.atoms.keys().iter().map(|[_, high]| high).chain(edges) {
-            starts[under.bounds.partition_point(|[_, high]| high <= key)] = true;
+        let (atoms, mut next) = (summary.atoms.keys(), 0);
+        for (starts, [low, _]) in starts.iter_mut().zip(&under.bounds) {
+            *starts = atoms.get(next).is_some_and(|[first, _]| first == low);
+            next += usize::from(*starts);
         }
+        let at_edges =
+            edges.iter().map(|key| under.bounds.partition_point(|[_, high]| high <= key));
+        at_edges.chain(cells.iter().copied()).for_each(|at| starts[at] = true);
         summary.atoms.cells = under.joined(&starts[..under.len()]);
     }
 

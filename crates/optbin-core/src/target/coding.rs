@@ -135,8 +135,8 @@ impl Coding {
     }
 }
 
-/// Totals below this are exact both as integers and as floats.
-const EXACT: f64 = (1u64 << 52) as f64;
+/// Totals below this are exact as floats, and can be multiplied by a number of atoms.
+const EXACT: f64 = (1u64 << 50) as f64;
 /// Squares of numbers within this factor of 1 neither overflow nor vanish.
 const MAGNITUDE: f64 = 1e60;
 
@@ -219,7 +219,7 @@ fn is_sampling(weights: &Spread, weight_type: WeightType) -> Result<bool> {
     if !sampling && weights.sum > EXACT {
         fail!(
             Target,
-            "the weights add up to {} rows, past 2^52; pass weight_type=\"sampling\"",
+            "the weights add up to {} rows, past 2^50; pass weight_type=\"sampling\"",
             show(weights.sum)
         );
     }

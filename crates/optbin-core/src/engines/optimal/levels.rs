@@ -1,54 +1,106 @@
 //! Puts levels in an order in which the best groups are runs.
 
-use super::search::Search;
-use crate::binning::Finding;
-use crate::options::DEFAULT_CUTOFF;
+use super::candidates::response_lanes;
+use super::constraints::Constraints;
+use super::relax::{Found, Order};
+use crate::error::fail;
 use crate::stages::Prefix;
-use crate::wording::counted;
-use crate::{Bins, Partition, Result, TargetKind, Task, Trend};
+use crate::stages::programme::beats;
+use crate::wording::{counted, some_of};
+use crate::{Bins, DEFAULT_CUTOFF, Finding, Partition, Result, TargetKind, Task, Trend, Value};
 
 /// Levels under this share of the rows are ranked only if such levels really differ.
 const MINOR_SHARE: f64 = 0.005;
+/// Log-likelihood that a level with no effect gains from being ranked by its own rate.
+const RANKING_NATS: f64 = 2.0;
 
-pub(super) fn partition(task: &Task) -> Result<Partition> {
-    let (atoms, floor) = (task.atoms, fewest_rows_to_rank(task));
+pub(super) fn in_given_order(
+    task: &Task,
+    constraints: Constraints,
+    order: &[Value],
+) -> Result<Partition> {
+    let levels = task.atoms.levels();
+    let mut listed = vec![false; levels.len()];
+    let atoms: Vec<usize> =
+        order.iter().filter_map(|level| levels.binary_search(level).ok()).collect();
+    if let Some(twice) = atoms.iter().find(|atom| std::mem::replace(&mut listed[**atom], true)) {
+        fail!(
+            Option,
+            "`level_order` lists {} twice; list each level once",
+            levels[*twice].quoted()
+        );
+    }
+    let omitted = some_of(
+        levels.iter().zip(listed).filter(|(_, listed)| !listed).map(|(level, _)| level.quoted()),
+    );
+    if !omitted.is_empty() {
+        fail!(Option, "`level_order` omits {omitted}; list every level");
+    }
+    let cells: Vec<&[usize]> = atoms.chunks(1).collect();
+    let found = search(task, &cells, task.options.monotonic_trend, 0.0, &constraints)?;
+    Ok(Partition { ordered: true, ..grouped(found, &cells) })
+}
+
+/// With several classes, the order of each of the largest is tried.
+pub(super) fn by_rate(task: &Task, constraints: &Constraints) -> Result<Partition> {
+    let (atoms, lanes) = (task.atoms, response_lanes(task));
+    let floor =
+        lanes.iter().map(|lane| fewest_rows_to_rank(task, *lane)).fold(f64::INFINITY, f64::min);
     let (pooled, ranked): (Vec<usize>, Vec<usize>) =
         (0..atoms.len()).partition(|atom| atoms.rows(*atom) < floor);
-    let mut cells: Vec<&[usize]> =
-        ranked.chunks(1).chain([&pooled[..]]).filter(|cell| !cell.is_empty()).collect();
-    let rate = |cell: &[usize]| {
-        let sum = |of: &dyn Fn(usize) -> f64| cell.iter().map(|atom| of(*atom)).sum::<f64>();
-        sum(&|atom| response(task, atom)) / sum(&|atom| atoms.rows(atom))
-    };
-    let mut keyed: Vec<_> = cells.drain(..).map(|cell| (rate(cell), cell)).collect();
-    keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let prefix = Prefix::of_groups(atoms, keyed.iter().map(|(_, cell)| cell.iter().copied()));
-    let found = Search { ranking_nats: 2.0, ..Search::new(task, &prefix) }.best(Trend::None)?;
-    let mut partition = found.into_partition(|cuts| {
-        let ends = cuts.iter().copied().chain([keyed.len()]);
-        let group = |(from, to): (&usize, usize)| {
-            keyed[*from..to].iter().flat_map(|(_, cell)| cell.iter().copied()).collect()
+    // Bins are listed by WoE in the end, so tests of neighbours must be made in that order.
+    let tests_neighbours = constraints.tests_pairs() || constraints.gap() > 0.0;
+    let trend = if tests_neighbours { Trend::Ascending } else { Trend::None };
+    let last_class =
+        (tests_neighbours && lanes.len() > 1).then(|| vec![task.measure.outputs() - 1]);
+    let mut best: Option<(Found, Vec<&[usize]>)> = None;
+    for lane in last_class.unwrap_or(lanes) {
+        let rate = |cell: &[usize]| {
+            cell.iter().map(|atom| atoms.lane(*atom, lane)).sum::<f64>()
+                / cell.iter().map(|atom| atoms.rows(*atom)).sum::<f64>()
         };
-        Bins::Groups([0].iter().chain(&cuts).zip(ends).map(group).collect())
-    });
+        let cells = ranked.chunks(1).chain([&pooled[..]]).filter(|cell| !cell.is_empty());
+        let mut rated: Vec<_> = cells.map(|cell| (rate(cell), cell)).collect();
+        rated.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let cells: Vec<&[usize]> = rated.into_iter().map(|(_, cell)| cell).collect();
+        let found = search(task, &cells, trend, RANKING_NATS, constraints)?;
+        if best.as_ref().is_none_or(|(best, _)| beats(found.solution.score, best.solution.score)) {
+            best = Some((found, cells));
+        }
+    }
+    let (found, cells) = best.expect("every target has a response");
+    let mut partition = grouped(found, &cells);
     if pooled.len() > 1 {
-        let note = format!("{} too rare to rank are kept together", counted(pooled.len(), "level"));
-        partition.findings.push(Finding::note(note));
+        partition.findings.push(Finding::note(format!(
+            "{} too rare to rank are kept together",
+            counted(pooled.len(), "level")
+        )));
     }
     Ok(partition)
 }
 
-/// The events of a level, or the sum of its target.
-fn response(task: &Task, atom: usize) -> f64 {
-    let target = &task.atoms.coding().info;
-    task.atoms
-        .lane(atom, if target.kind == TargetKind::Multiclass { target.lanes() - 1 } else { 1 })
+fn search(
+    task: &Task,
+    cells: &[&[usize]],
+    trend: Trend,
+    ranking_nats: f64,
+    constraints: &Constraints,
+) -> Result<Found> {
+    let prefix = Prefix::of_groups(task.atoms, cells.iter().map(|cell| cell.iter().copied()));
+    Order { task, prefix: &prefix, trend, ranking_nats }.partition(constraints)
+}
+
+fn grouped(found: Found, cells: &[&[usize]]) -> Partition {
+    let bounds = [&[0], &found.solution.cuts[..], &[cells.len()]].concat();
+    found.into_partition(Bins::Groups(
+        bounds.windows(2).map(|run| cells[run[0]..run[1]].concat()).collect(),
+    ))
 }
 
 /// Ranking a level by a rate that is mostly noise inflates the IV and fails on new rows. So a
 /// level needs `min_count` rows, and a minor one also enough rows that the real spread between
 /// minor levels outweighs its sampling noise.
-fn fewest_rows_to_rank(task: &Task) -> f64 {
+fn fewest_rows_to_rank(task: &Task, lane: usize) -> f64 {
     let atoms = task.atoms;
     let floor = (task.options.min_count as f64).min(DEFAULT_CUTOFF * task.rows);
     let minor = (0..atoms.len())
@@ -58,7 +110,7 @@ fn fewest_rows_to_rank(task: &Task) -> f64 {
         return floor;
     }
     let rows: f64 = minor.clone().map(|atom| atoms.rows(atom)).sum();
-    let mean = minor.clone().map(|atom| response(task, atom)).sum::<f64>() / rows;
+    let mean = minor.clone().map(|atom| atoms.lane(atom, lane)).sum::<f64>() / rows;
     let variance = match atoms.coding().info.kind {
         TargetKind::Continuous => {
             minor.clone().map(|atom| atoms.lane(atom, 2)).sum::<f64>() / rows - mean * mean
@@ -66,7 +118,7 @@ fn fewest_rows_to_rank(task: &Task) -> f64 {
         _ => mean * (1.0 - mean),
     };
     let squares: f64 = minor
-        .map(|atom| (response(task, atom) - mean * atoms.rows(atom)).powi(2) / atoms.rows(atom))
+        .map(|atom| (atoms.lane(atom, lane) - mean * atoms.rows(atom)).powi(2) / atoms.rows(atom))
         .sum();
     // Chi-square has a mean of `levels - 1` by chance alone; two standard deviations are allowed for.
     let excess = squares / variance - (levels - 1.0) - 2.0 * (2.0 * (levels - 1.0)).sqrt();

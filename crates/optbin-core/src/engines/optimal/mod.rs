@@ -1,15 +1,21 @@
 //! The default engine: the partition of highest IV under all limits at once.
 
+mod allowed_cuts;
 mod candidates;
+mod constraints;
+mod curve;
 mod levels;
+mod parameters;
+mod relax;
+mod scoring;
 mod search;
 
 use std::sync::Arc;
 
-use crate::catalogue::Entry;
-use crate::stages::Prefix;
-use crate::{Binner, Bins, Kind, Partition, Result, TargetKind, Task};
-use search::Search;
+use crate::catalogue::{Entry, Params};
+use crate::{Binner, Kind, Partition, Probe, Result, TargetKind, Task, Value};
+use allowed_cuts::AllowedCuts;
+use constraints::Constraints;
 
 pub(super) const NUMERICAL: Entry = Entry {
     id: "optimal",
@@ -23,25 +29,47 @@ pub(super) const NUMERICAL: Entry = Entry {
     exact: true,
     targets: &[TargetKind::Binary, TargetKind::Multiclass, TargetKind::Continuous],
     prebins: None,
-    parameters: &[],
-    build: |_| Ok(Arc::new(Optimal)),
+    parameters: parameters::NUMERICAL,
+    build,
 };
 
 pub(super) const CATEGORICAL: Entry = Entry {
     kind: Kind::Categorical,
     mechanism: "Pools levels too rare to rank, orders the rest by event rate, then the same programme",
+    parameters: parameters::CATEGORICAL,
     ..NUMERICAL
 };
 
-struct Optimal;
+struct Optimal {
+    constraints: Constraints,
+    cuts: AllowedCuts,
+    level_order: Option<Vec<Value>>,
+}
+
+fn build(params: &Params) -> Result<Arc<dyn Binner>> {
+    let (constraints, cuts) = (Constraints::new(params), AllowedCuts::new(params)?);
+    Ok(Arc::new(Optimal { constraints, cuts, level_order: params.values("level_order") }))
+}
 
 impl Binner for Optimal {
-    fn partition(&self, task: &Task) -> Result<Partition> {
-        if task.atoms.kind() == Kind::Categorical {
-            return levels::partition(task);
+    fn probes(&self, task: &Task) -> Vec<Probe> {
+        let mut probes = self.cuts.probes(task.atoms);
+        if !self.cuts.are_round() {
+            probes.extend(candidates::worth_opening(task).into_iter().map(Probe::Open));
         }
-        let prefix = Prefix::new(task.atoms);
-        let found = Search::new(task, &prefix).best(task.options.monotonic_trend)?;
-        Ok(found.into_partition(Bins::Starts))
+        probes
+    }
+
+    fn heeds_periods(&self) -> bool {
+        true
+    }
+
+    fn partition(&self, task: &Task) -> Result<Partition> {
+        let constraints = self.constraints.for_task(task)?;
+        match (task.atoms.kind(), &self.level_order) {
+            (Kind::Numerical, _) => self.cuts.partition(task, constraints),
+            (Kind::Categorical, Some(order)) => levels::in_given_order(task, constraints, order),
+            (Kind::Categorical, None) => levels::by_rate(task, &constraints),
+        }
     }
 }

@@ -1,77 +1,144 @@
 //! Chooses a shape, and runs the programme over candidate cuts until no better ones are found.
 
-use super::candidates;
-use crate::binning::Finding;
-use crate::stages::Prefix;
-use crate::stages::programme::{Problem, Segment, Solution, beats, solve};
-use crate::{Bins, Partition, Result, Task, Trend};
+use std::ops::RangeInclusive;
+
+use super::candidates::{Effort, Proposer, quantiles};
+use super::scoring::{Candidates, Scoring};
+use crate::stages::programme::{Solution, beats, solve};
+use crate::{Result, TargetKind, Trend};
 
 /// A turn, or a bin under the default size, must gain this much log-likelihood. Chosen on
 /// held-out rows.
-pub(super) const EVIDENCE_NATS: f64 = 6.0;
+const EVIDENCE_NATS: f64 = 6.0;
 /// Up to this many cells, every boundary is a candidate.
 const FEW_CELLS: usize = 64;
-
-pub(super) struct Found {
-    cuts: Vec<usize>,
-    small_bin: Option<f64>,
-}
-
-impl Found {
-    pub fn into_partition(self, bins: impl FnOnce(Vec<usize>) -> Bins) -> Partition {
-        let finding = self.small_bin.map(|share| {
-            let note = format!("the default bin_cutoff of 5% yielded to a bin of {:.2}% that differs beyond chance", 100.0 * share);
-            Finding::new("bin_cutoff_yielded", note)
-        });
-        Partition {
-            cutoff_yielded: finding.is_some(),
-            findings: finding.into_iter().collect(),
-            ..bins(self.cuts).into()
-        }
-    }
-}
+/// Rounds of new candidates, at most.
+const ROUNDS: usize = 8;
 
 pub(super) struct Search<'s> {
-    pub task: &'s Task<'s>,
-    pub prefix: &'s Prefix,
-    /// Log-likelihood that each cell of a small bin gains merely by having been ranked.
-    pub ranking_nats: f64,
+    scoring: Scoring<'s>,
+    proposer: Proposer<'s>,
 }
 
 impl<'s> Search<'s> {
-    pub fn new(task: &'s Task<'s>, prefix: &'s Prefix) -> Self {
-        Self { task, prefix, ranking_nats: 0.0 }
+    pub fn new(scoring: Scoring<'s>) -> Self {
+        Self { scoring, proposer: Proposer::new(scoring) }
     }
 
-    pub fn best(&self, trend: Trend) -> Result<Found> {
-        let cuts = match trend {
-            Trend::Monotonic => self.best_of(&[Trend::Ascending, Trend::Descending])?,
-            Trend::Auto => {
-                let monotone = self.best_of(&[Trend::Ascending, Trend::Descending])?;
-                let turning = self.best_of(&[Trend::Peak, Trend::Valley])?;
-                let gain = self.log_likelihood(&turning) - self.log_likelihood(&monotone);
-                if gain > EVIDENCE_NATS { turning } else { monotone }
+    /// The best partition, or `None` if the constraints allow none.
+    pub fn best(&self, trend: Trend) -> Result<Option<Solution>> {
+        match trend {
+            // Classes have no order, so no class's shape has a claim to be the one that counts.
+            Trend::Auto if self.scoring.target() == TargetKind::Multiclass => {
+                self.best_of(&[Trend::None], Effort::Full)
             }
-            shape => self.best_of(&[shape])?,
-        };
-        let options = self.task.options;
-        if cuts.is_empty() && options.bin_cutoff.is_none() && options.max_bins > 1 {
-            return Ok(self.small_bin(trend));
+            Trend::Auto => self.monotone_or_turning(),
+            Trend::Monotonic => self.best_of(&[Trend::Ascending, Trend::Descending], Effort::Full),
+            shape => self.best_of(&[shape], Effort::Full),
         }
-        Ok(Found { cuts, small_bin: None })
     }
 
-    fn best_of(&self, shapes: &[Trend]) -> Result<Vec<usize>> {
-        let mut best = None;
-        for shape in shapes {
-            best = self.better(best, self.polished(*shape)?);
+    fn monotone_or_turning(&self) -> Result<Option<Solution>> {
+        let Some(monotone) = self.best_of(&[Trend::Ascending, Trend::Descending], Effort::Full)?
+        else {
+            // Kept cuts may force a shape, and "auto" promises none.
+            return self.best_of(&[Trend::Peak, Trend::Valley], Effort::Full)?.map_or_else(
+                || self.best_of(&[Trend::None], Effort::Full),
+                |found| Ok(Some(found)),
+            );
+        };
+        let bounds = self.scoring.bounds(&monotone.cuts);
+        let base = self.scoring.log_likelihood(&bounds);
+        let gain = |turning: &Solution| {
+            self.scoring.log_likelihood(&self.scoring.bounds(&turning.cuts)) - base
+        };
+        let turning = self.best_of(&self.likely_turns(&bounds), Effort::Quick)?;
+        Ok(turning.filter(|turning| gain(turning) > EVIDENCE_NATS).or(Some(monotone)))
+    }
+
+    /// A monotone fit pools a real turn into an end bin, where it shows as a split against the trend.
+    fn likely_turns(&self, bounds: &[usize]) -> Vec<Trend> {
+        let last = bounds.len() - 1;
+        let level = |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], last).level;
+        let rises = level(last - 1) >= level(0);
+        let reverses = |from: usize, to: usize| {
+            let gain = |cut: usize| {
+                self.scoring.log_likelihood(&[from, cut, to])
+                    - self.scoring.log_likelihood(&[from, to])
+            };
+            self.proposer
+                .split(from, to, if rises { -1.0 } else { 1.0 })
+                .is_some_and(|cut| gain(cut) > EVIDENCE_NATS / 2.0)
+        };
+        if last == 1 {
+            return vec![Trend::Peak, Trend::Valley];
         }
-        Ok(best.map_or_else(Vec::new, |solution| solution.cuts))
+        let at_start = (1..=2).any(|bins| reverses(0, bounds[bins]));
+        let at_end = (1..=2).any(|bins| reverses(bounds[last - bins], bounds[last]));
+        let (peak, valley) = if rises { (at_end, at_start) } else { (at_start, at_end) };
+        peak.then_some(Trend::Peak).into_iter().chain(valley.then_some(Trend::Valley)).collect()
+    }
+
+    fn best_of(&self, shapes: &[Trend], effort: Effort) -> Result<Option<Solution>> {
+        let (cells, prebins) = (self.scoring.prefix.len(), self.scoring.task.options.max_n_prebins);
+        let fixed = match prebins {
+            Some(prebins) if prebins < cells => Some(quantiles(self.scoring.prefix, prebins)),
+            None if cells > FEW_CELLS => None,
+            _ => Some((1..cells).collect()),
+        };
+        let start = |shape: &Trend| {
+            self.over(fixed.clone().unwrap_or_else(|| self.proposer.seeds(*shape, effort)), *shape)
+        };
+        let starts = shapes.iter().map(start).collect::<Result<Vec<_>>>()?;
+        let lead =
+            starts.iter().flatten().map(|start| start.score).fold(f64::NEG_INFINITY, f64::max);
+        let mut best = None;
+        for (shape, start) in shapes.iter().zip(starts) {
+            // A shape that is far behind is not worth polishing.
+            let worth_it =
+                fixed.is_none() && start.as_ref().is_some_and(|start| start.score >= 0.75 * lead);
+            best = self
+                .better(best, if worth_it { self.polished(start, *shape, effort)? } else { start });
+        }
+        let too_few = best.as_ref().is_none_or(|best| best.cuts.len() + 1 < *self.bins().start());
+        // If any one cut is allowed, the hull has it.
+        let demanding = *self.bins().start() > 2 || !self.scoring.constraints.list.is_empty();
+        if too_few && demanding && fixed.is_none() {
+            // The proposals seek IV alone. To meet `min_bins` or a constraint, try cuts all over.
+            for shape in shapes {
+                let cuts =
+                    quantiles(self.scoring.prefix, (2 * self.bins().start()).max(2 * FEW_CELLS));
+                best = self.better(best, self.polished(self.over(cuts, *shape)?, *shape, effort)?);
+            }
+        }
+        Ok(best)
+    }
+
+    fn polished(
+        &self,
+        mut best: Option<Solution>,
+        shape: Trend,
+        effort: Effort,
+    ) -> Result<Option<Solution>> {
+        let mut tried = Vec::new();
+        for _ in 0..ROUNDS {
+            let Some(last) = best.take_if(|best| best.cuts != tried || tried.is_empty()) else {
+                break;
+            };
+            tried.clone_from(&last.cuts);
+            best = self
+                .better(Some(last), self.over(self.proposer.around(&tried, shape, effort), shape)?);
+            if best.as_ref().is_some_and(|best| best.cuts.is_empty()) {
+                break;
+            }
+        }
+        Ok(best)
     }
 
     /// Reaching `min_bins` comes first, then the score.
-    fn better(&self, first: Option<Solution>, second: Option<Solution>) -> Option<Solution> {
-        let reach = |solution: &Solution| (solution.cuts.len() + 1).min(self.task.options.min_bins);
+    pub fn better(&self, first: Option<Solution>, second: Option<Solution>) -> Option<Solution> {
+        let reach =
+            |solution: &Solution| (solution.cuts.len() + 1).min(self.scoring.task.options.min_bins);
         match (first, second) {
             (Some(a), Some(b))
                 if reach(&b) > reach(&a) || (reach(&b) == reach(&a) && beats(b.score, a.score)) =>
@@ -82,140 +149,88 @@ impl<'s> Search<'s> {
         }
     }
 
-    fn polished(&self, shape: Trend) -> Result<Option<Solution>> {
-        let cells = self.prefix.len();
-        match self.task.options.max_n_prebins {
-            Some(prebins) if prebins < cells => {
-                return self.over(candidates::quantiles(self.prefix, prebins), shape);
-            }
-            None if cells > FEW_CELLS => {}
-            _ => return self.over((1..cells).collect(), shape),
-        }
-        let mut best = self.over(candidates::seeds(self, shape), shape)?;
-        for _ in 0..8 {
-            let Some(last) = best.clone() else { break };
-            best = self.better(best, self.over(candidates::around(self, &last.cuts), shape)?);
-            if best.as_ref() == Some(&last) {
-                break;
-            }
-        }
-        Ok(best)
+    /// The numbers of bins that are wanted and that the size limit leaves room for.
+    fn bins(&self) -> RangeInclusive<usize> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let most = task
+            .options
+            .max_bins
+            .min((prefix.rows(0, prefix.len()) / task.min_rows) as usize)
+            .max(1);
+        task.options.min_bins.min(most)..=most
     }
 
     /// The best partition whose cuts are among `cuts`.
     fn over(&self, mut cuts: Vec<usize>, shape: Trend) -> Result<Option<Solution>> {
-        let (task, cells) = (self.task, self.prefix.len());
+        let Scoring { task, prefix, constraints } = self.scoring;
+        let cells = prefix.len();
         cuts.retain(|cut| {
             (1..cells).contains(cut)
-                && self.prefix.rows(0, *cut).min(self.prefix.rows(*cut, cells)) >= task.min_rows
+                && prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= task.min_rows
         });
-        cuts.extend([0, cells]);
+        cuts.extend(constraints.kept().chain([0, cells]));
         cuts.sort_unstable();
         cuts.dedup();
-        let most = task
-            .options
-            .max_bins
-            .min(cuts.len() - 1)
-            .min((task.rows / task.min_rows) as usize)
-            .max(1);
-        let least = task.options.min_bins.min(most);
-        let run = |bins: std::ops::RangeInclusive<usize>| {
-            solve(
-                &Candidates {
-                    search: self,
-                    boundaries: &cuts,
-                    bins: bins.end() + task.reserved_bins,
-                },
-                shape,
-                bins,
-                task.watch,
-            )
-        };
-        let mut best = None;
         if task.measure.smoothing() == 0.0 {
-            best = run(least..=most)?;
-        } else {
-            // Smoothed shares depend on the number of bins, so each number is its own problem.
-            for count in 1..=most {
-                best = self.better(
-                    best,
-                    run(count..=count)?.filter(|found| found.cuts.len() + 1 == count),
-                );
-            }
+            return self.solve(&cuts, shape, task.min_rows, self.bins());
         }
-        Ok(best.map(|found| Solution {
-            cuts: found.cuts.iter().map(|at| cuts[*at]).collect(),
-            ..found
-        }))
+        // Smoothed shares depend on the number of bins, so each number is its own problem.
+        let mut best = None;
+        for count in 1..=*self.bins().end().min(&(cuts.len() - 1)) {
+            let found = self.solve(&cuts, shape, task.min_rows, count..=count)?;
+            best = self.better(best, found.filter(|found| found.cuts.len() + 1 == count));
+        }
+        Ok(best)
     }
 
-    #[inline]
-    pub fn segment(&self, from: usize, to: usize, bins: usize) -> Segment {
-        let measure = &self.task.measure;
-        self.prefix.with_lanes(from, to, |lanes| {
-            let last = measure.evidence(lanes, measure.outputs() - 1, bins);
-            let others: f64 = (0..measure.outputs() - 1)
-                .map(|output| measure.evidence(lanes, output, bins).iv)
-                .sum();
-            Segment { score: last.iv + others, level: last.woe }
-        })
-    }
-
-    fn log_likelihood(&self, cuts: &[usize]) -> f64 {
-        let ends = cuts.iter().copied().chain([self.prefix.len()]);
-        let bins = [0].iter().chain(cuts).zip(ends);
-        bins.map(|(from, to)| {
-            self.prefix.with_lanes(*from, to, |lanes| self.task.measure.log_likelihood(lanes))
-        })
-        .sum()
+    fn solve(
+        &self,
+        boundaries: &[usize],
+        shape: Trend,
+        min_rows: f64,
+        bins: RangeInclusive<usize>,
+    ) -> Result<Option<Solution>> {
+        let task = self.scoring.task;
+        let problem = Candidates {
+            scoring: self.scoring,
+            boundaries,
+            shape,
+            min_rows,
+            bins: bins.end() + task.reserved_bins,
+        };
+        let mut found = solve(&problem, shape, bins, task.watch)?;
+        found.iter_mut().flat_map(|found| &mut found.cuts).for_each(|cut| *cut = boundaries[*cut]);
+        Ok(found)
     }
 
     /// The one cut, if any, that sets a bin under the default size apart beyond chance.
-    fn small_bin(&self, trend: Trend) -> Found {
-        let (cells, bins) = (self.prefix.len(), 2 + self.task.reserved_bins);
-        let smaller = |cut: usize| self.prefix.rows(0, cut).min(self.prefix.rows(cut, cells));
-        let allowed = |cut: &usize| {
-            smaller(*cut) >= self.task.options.min_count as f64
-                && trend.holds(&[
-                    self.segment(0, *cut, bins).level,
-                    self.segment(*cut, cells, bins).level,
-                ])
-        };
+    /// `ranking_nats` is what each cell of that bin gains merely by having been ranked.
+    pub fn small_bin(&self, trend: Trend, ranking_nats: f64) -> Result<Option<Solution>> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let (cells, least) = (prefix.len(), task.options.min_count as f64);
         let gain = |cut: usize| {
-            self.log_likelihood(&[cut]) - self.ranking_nats * (cut.min(cells - cut) - 1) as f64
+            self.scoring.log_likelihood(&[0, cut, cells])
+                - ranking_nats * (cut.min(cells - cut) - 1) as f64
         };
-        let tried: Vec<_> = (1..cells).filter(allowed).map(|cut| (gain(cut), cut)).collect();
+        let large_enough =
+            (1..cells).filter(|cut| prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= least);
+        let mut tried: Vec<_> = large_enough.map(|cut| (gain(cut), cut)).collect();
         // The best of many cuts gains more by chance than one cut does.
-        let bar = self.log_likelihood(&[]) + EVIDENCE_NATS + 0.5 * (tried.len() as f64).ln();
-        let best = tried
-            .into_iter()
-            .reduce(|a, b| if b.0 > a.0 { b } else { a })
-            .filter(|(gain, _)| *gain > bar);
-        let small_bin = best.map(|(_, cut)| smaller(cut)).filter(|rows| *rows < self.task.min_rows);
-        Found {
-            cuts: best.iter().map(|(_, cut)| *cut).collect(),
-            small_bin: small_bin.map(|rows| rows / self.task.rows),
+        let bar = self.scoring.log_likelihood(&[0, cells])
+            + EVIDENCE_NATS
+            + 0.5 * (tried.len() as f64).ln();
+        tried.retain(|(gain, _)| *gain > bar);
+        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let shape =
+            if matches!(trend, Trend::Ascending | Trend::Descending) { trend } else { Trend::None };
+        for (_, cut) in tried {
+            if let Some(found) = self
+                .solve(&[0, cut, cells], shape, 0.0, 2..=2)?
+                .filter(|found| !found.cuts.is_empty())
+            {
+                return Ok(Some(found));
+            }
         }
-    }
-}
-
-/// The programme's view of the cells between some boundaries.
-struct Candidates<'c> {
-    search: &'c Search<'c>,
-    boundaries: &'c [usize],
-    bins: usize,
-}
-
-impl Problem for Candidates<'_> {
-    fn cells(&self) -> usize {
-        self.boundaries.len() - 1
-    }
-
-    #[inline]
-    fn segment(&self, from: usize, to: usize) -> Option<Segment> {
-        let lone = from == 0 && to == self.cells();
-        let (from, to) = (self.boundaries[from], self.boundaries[to]);
-        (lone || self.search.prefix.rows(from, to) >= self.search.task.min_rows)
-            .then(|| self.search.segment(from, to, self.bins))
+        Ok(None)
     }
 }

@@ -1,0 +1,175 @@
+//! Where a numerical column may and must be cut.
+
+use std::collections::BTreeMap;
+
+use super::constraints::{Constraint, Constraints};
+use super::relax::Order;
+use crate::binning::cut_between;
+use crate::catalogue::Params;
+use crate::error::fail;
+use crate::limits::MAX_BINS;
+use crate::stages::Prefix;
+use crate::summary::Atoms;
+use crate::wording::some_of;
+use crate::{Bins, DataType, Finding, Partition, Probe, Result, Task, Value};
+
+pub(super) struct AllowedCuts {
+    kept: Vec<Value>,
+    step: Option<f64>,
+    listed: Option<Vec<Value>>,
+}
+
+impl AllowedCuts {
+    pub fn new(params: &Params) -> Result<Self> {
+        let sorted = |name: &str| -> Result<Option<Vec<Value>>> {
+            let Some(mut cuts) = params.values(name) else { return Ok(None) };
+            if let Some(cut) = cuts.iter().find(|cut| cut.as_f64().is_some_and(f64::is_infinite)) {
+                fail!(
+                    Option,
+                    "`{name}` holds {cut}, which is not finite; the outer bins are open already"
+                );
+            }
+            cuts.sort();
+            cuts.dedup();
+            Ok(Some(cuts))
+        };
+        let (kept, step, listed) = (
+            sorted("keep_cuts")?.unwrap_or_default(),
+            params.number("cut_step"),
+            sorted("allowed_cuts")?,
+        );
+        if step.is_some() && listed.is_some() {
+            fail!(
+                Option,
+                "`cut_step` and `allowed_cuts` both say where cuts may lie; give one of them"
+            );
+        }
+        if kept.len() >= MAX_BINS {
+            fail!(
+                Limit,
+                "`keep_cuts` has {} cuts, and there can be at most {MAX_BINS} bins",
+                kept.len()
+            );
+        }
+        Ok(Self { kept, step, listed })
+    }
+
+    pub fn are_round(&self) -> bool {
+        self.step.is_some() || self.listed.is_some()
+    }
+
+    pub fn probes(&self, atoms: &Atoms) -> Vec<Probe> {
+        let cuts = self.round_values(atoms).unwrap_or_default();
+        cuts.iter()
+            .chain(&self.kept)
+            .filter_map(|cut| atoms.dtype().key_at_most(cut))
+            .map(Probe::Edge)
+            .collect()
+    }
+
+    /// The values that cuts are restricted to, in order. Of a step's multiples, those are taken
+    /// that first follow each atom's least and greatest value.
+    fn round_values(&self, atoms: &Atoms) -> Option<Vec<Value>> {
+        let Some(step) = self.step else { return self.listed.clone() };
+        let ends = (0..atoms.len()).flat_map(|atom| [atoms.low(atom), atoms.high(atom)]);
+        let mut multiples: Vec<f64> = ends.filter_map(|x| multiple_from(x, step)).collect();
+        multiples.dedup();
+        Some(multiples.into_iter().map(Value::Float).collect())
+    }
+
+    pub fn partition(&self, task: &Task, mut constraints: Constraints) -> Result<Partition> {
+        let atoms = task.atoms;
+        self.check(atoms.dtype())?;
+        let order =
+            |prefix| Order { task, prefix, trend: task.options.monotonic_trend, ranking_nats: 0.0 };
+        let round = self.round_values(atoms);
+        // The least value that falls on each boundary, with kept cuts before round ones.
+        let mut values: BTreeMap<usize, &Value> = BTreeMap::new();
+        for cut in self.kept.iter().chain(round.iter().flatten()) {
+            let key = atoms.dtype().key_at_most(cut);
+            let start = atoms.up_to_key(key);
+            if (1..atoms.len()).contains(&start) && key < Some(atoms.keys()[start][0]) {
+                values.entry(start).or_insert(cut);
+            }
+        }
+        let starts: Option<Vec<usize>> = round
+            .as_ref()
+            .map(|_| [0].into_iter().chain(values.keys().copied()).chain([atoms.len()]).collect());
+        let prefix = match &starts {
+            Some(starts) => Prefix::of_groups(atoms, starts.windows(2).map(|run| run[0]..run[1])),
+            None => Prefix::new(atoms),
+        };
+        let boundary = |start: usize| {
+            starts.as_ref().map_or(start, |starts| starts.partition_point(|other| *other < start))
+        };
+        let kept = values.iter().filter(|(_, cut)| self.kept.contains(cut));
+        constraints.list.splice(..0, kept.map(|(start, _)| Constraint::Keep(boundary(*start))));
+
+        let found = order(&prefix).partition(&constraints)?;
+        let chosen: Vec<usize> = found
+            .solution
+            .cuts
+            .iter()
+            .map(|cut| starts.as_ref().map_or(*cut, |starts| starts[*cut]))
+            .collect();
+        let value = |start: &usize| match values.get(start) {
+            Some(cut) => in_type(cut, atoms.dtype()),
+            None => cut_between(atoms.dtype(), atoms.keys()[start - 1][1], atoms.keys()[*start][0]),
+        };
+        let cuts: Vec<Value> = chosen.iter().map(value).collect();
+        let mut partition = found.into_partition(Bins::Starts(chosen));
+        let lost = some_of(self.kept.iter().filter(|cut| !cuts.contains(cut)));
+        if !lost.is_empty() {
+            let note = format!(
+                "keep_cuts yielded: a cut at {lost} would leave a bin empty, or break max_bins, bin_cutoff or the trend"
+            );
+            partition.findings.insert(0, Finding::new("keep_cuts_yielded", note));
+        }
+        if round.is_some() && values.is_empty() {
+            let name = if self.step.is_some() { "cut_step" } else { "allowed_cuts" };
+            partition.findings.push(Finding::new(
+                &format!("min_bins_yielded_to_{name}"),
+                format!("{name} allows no cut between the values"),
+            ));
+        }
+        Ok(Partition { cuts: Some(cuts), ..partition })
+    }
+
+    fn check(&self, dtype: &DataType) -> Result<()> {
+        if self.step.is_some() && !dtype.is_number() {
+            fail!(
+                Type,
+                "`cut_step` is for numbers, not a column of type {dtype}; list the cuts in `allowed_cuts`"
+            );
+        }
+        if let Some(cut) =
+            self.kept.iter().chain(self.listed.iter().flatten()).find(|cut| !dtype.takes(cut))
+        {
+            fail!(
+                Type,
+                "the cut {} is not a value of a column of type {dtype}; give it in that type",
+                cut.quoted()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// The first multiple of `step` from `x` on, as the decimal that it is meant to be.
+fn multiple_from(x: f64, step: f64) -> Option<f64> {
+    let decimal = |count: f64| match count * step {
+        product if step.fract() == 0.0 => Some(product),
+        product => format!("{product:.14e}").parse().ok(),
+    };
+    let count = (x / step).round();
+    [count, count + 1.0]
+        .into_iter()
+        .filter_map(decimal)
+        .find(|multiple| *multiple >= x && multiple.is_finite())
+        .map(|multiple| multiple + 0.0)
+}
+
+/// A number as a float for a column of floats, and as an integer otherwise, where that is exact.
+fn in_type(cut: &Value, dtype: &DataType) -> Value {
+    dtype.key(cut).map_or_else(|| cut.clone(), |key| dtype.value(key))
+}
