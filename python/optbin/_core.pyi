@@ -20,6 +20,7 @@ __all__ = [
     "counter_for",
     "counter_for_split",
     "edits",
+    "factorize",
     "fit",
     "merge",
     "move_into",
@@ -141,10 +142,11 @@ class Share:
     def __getnewargs__(self) -> tuple[bytes]: ...
 
 def set_max_threads(threads: int) -> None: ...
+def factorize(items: NDArray[Any]) -> tuple[NDArray[Any], list[Any]]: ...
 def nearest(name: str, known: Sequence[str]) -> str: ...
 def fit(
     columns: Sequence[_Named], outcome: _Outcome, request: str, progress: _Progress | None
 ) -> Model: ...
 def transform(
-    binnings: Sequence[Binning], columns: Sequence[Buffers], output: str
+    binnings: Sequence[Binning], columns: Sequence[Buffers], output: str, stacked: bool = False
 ) -> tuple[list[NDArray[Any]], list[str]]: ...

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from optbin import _core
-from optbin._columns import Buffers, as_series, buffers, is_pandas
+from optbin._columns import Buffers, as_series, buffers, is_pandas, is_pyarrow
 from optbin._notices import require
 
 Library: TypeAlias = Literal["polars", "pandas"]
@@ -26,39 +27,44 @@ def names_of(names: Any) -> list[str]:
 
 
 class Frame:
-    """The columns of a table that lies in memory, by their names as text."""
+    """The columns of a table that lies in memory, by their names as text.
+
+    A column is fetched when it is first asked for, so a few of thousands cost little.
+    """
 
     def __init__(self, data: Any) -> None:
         self.data = data
         self.library: Library = "pandas" if is_pandas(data, "DataFrame") else "polars"
+        labels, self._fetch = _labels_and_getter(data)
+        self._positions = {str(label): at for at, label in enumerate(labels)}
+        if len(self._positions) < len(labels):
+            ((name, _),) = Counter(map(str, labels)).most_common(1)
+            raise ValueError(f"two columns are named `{name}`; rename or drop one")
         self._columns: dict[str, Any] = {}
-        for label, column in _labelled_columns(data):
-            if str(label) in self._columns:
-                raise ValueError(f"two columns are named `{label}`; rename or drop one")
-            self._columns[str(label)] = column
 
     @property
     def names(self) -> list[str]:
-        return list(self._columns)
+        return list(self._positions)
 
     def __contains__(self, name: str) -> bool:
-        return name in self._columns
+        return name in self._positions
 
     def require(self, names: Iterable[str]) -> None:
         """Raise an error that lists the absent columns, if there are any."""
-        require_columns(names, self._columns)
+        require_columns(names, self._positions)
 
     def column(self, name: str) -> Any:
         """A column as its own library has it."""
         if name not in self._columns:
             self.require([name])
+            self._columns[name] = self._fetch(self._positions[name])
         return self._columns[name]
 
     def buffers(self, name: str) -> Buffers:
         return buffers(self.column(name), name)
 
     def beside(self, given: Any, role: str) -> tuple[str | None, Any]:
-        """A column that is given by name or as values: its name if it is one of ours, and itself."""
+        """A column that is given by name or as values: its name if it is ours, and itself."""
         if isinstance(given, str | int | np.integer) or (
             isinstance(given, tuple) and str(given) in self
         ):
@@ -67,25 +73,39 @@ class Frame:
         return None, given
 
     def with_columns(self, new: Mapping[str, Any], keep: bool | Any = False) -> Table:
-        """New columns in the library, row order and index of the data, after those that are kept."""
-        kept = kept_names(keep, self._columns, new)
-        if self.library == "polars":
-            columns = [as_series(self.column(name), name) for name in kept]
-            columns += [pl.Series(name, values) for name, values in new.items()]
-            if len({len(column) for column in columns}) > 1:
-                lengths = ", ".join(f"`{column.name}` has {len(column)}" for column in columns[:20])
-                raise ValueError(f"the columns differ in their number of rows: {lengths}")
-            return pl.DataFrame(columns)
+        """New columns in the data's library, row order and index, after those that are kept."""
+        is_label = isinstance(keep, tuple) and str(keep) in self
+        kept = kept_names([keep] if is_label else keep, self._positions, new)
+        if self.library == "pandas":
+            return self._pandas_with(new, kept)
+        columns = {name: pl.Series(name, values) for name, values in new.items()}
+        if is_pyarrow(self.data):
+            arrays = {name: column.rechunk().to_arrow() for name, column in columns.items()}
+            return self.data.from_pydict({name: self.column(name) for name in kept} | arrays)
+        columns = {name: _carried(self.column(name), name) for name in kept} | columns
+        if len(set(map(len, columns.values()))) > 1:
+            lengths = [f"`{name}` has {len(column)}" for name, column in columns.items()]
+            raise ValueError(
+                f"the columns differ in their number of rows: {', '.join(lengths[:20])}"
+            )
+        return pl.DataFrame(list(columns.values()))
+
+    def _pandas_with(self, new: Mapping[str, Any], kept: list[str]) -> Table:
         pandas = require("pandas", "pandas")
-        added = pandas.DataFrame(
-            {name: _for_pandas(values) for name, values in new.items()},
-            index=self.data.index,
-            copy=False,
-        )
+        arrays = {name: _for_pandas(values) for name, values in new.items()}
+        added = pandas.DataFrame(arrays, index=self.data.index, copy=False)
         if not kept:
             return added
-        position = {name: at for at, name in enumerate(self._columns)}
-        return pandas.concat([self.data.iloc[:, [position[name] for name in kept]], added], axis=1)
+        positions = [self._positions[name] for name in kept]
+        return pandas.concat([self.data.iloc[:, positions], added], axis=1)
+
+
+def _carried(values: Any, name: str) -> pl.Series:
+    """A kept column as a Polars one, even if it is of a type that can't be binned."""
+    try:
+        return as_series(values, name)
+    except TypeError:
+        return pl.Series(name, values, strict=False)
 
 
 def kept_names(keep: bool | Any, present: Collection[str], new: Iterable[str]) -> list[str]:
@@ -102,7 +122,7 @@ def kept_names(keep: bool | Any, present: Collection[str], new: Iterable[str]) -
 
 
 def require_columns(names: Iterable[str], present: Iterable[str]) -> None:
-    known = dict.fromkeys(present)
+    known = present if isinstance(present, dict) else dict.fromkeys(present)
     if absent := [name for name in names if name not in known]:
         listed = ", ".join(f"`{name}`" for name in absent[:10])
         more = f" and {len(absent) - 10} more" if len(absent) > 10 else ""
@@ -120,21 +140,25 @@ def same_index(data: Any, given: Any, role: str) -> None:
         )
 
 
-def _labelled_columns(data: Any) -> Iterable[tuple[Any, Any]]:
+def _labels_and_getter(data: Any) -> tuple[list[Any], Callable[[int], Any]]:
+    """A table's column labels, and the call that gives a column by its position."""
     if isinstance(data, pl.DataFrame):
-        return zip(data.columns, data.get_columns(), strict=True)
-    if isinstance(data, Mapping) or is_pandas(data, "DataFrame"):
-        return list(data.items())
+        return data.columns, data.to_series
+    if is_pandas(data, "DataFrame"):
+        # What `items()` calls for each column; `iloc` takes twice as long.
+        return data.columns.tolist(), lambda at: data._ixs(at, axis=1)
+    if isinstance(data, Mapping):
+        return list(data), list(data.values()).__getitem__
     if isinstance(data, np.ndarray) and data.dtype.names:
-        return [(name, data[name]) for name in data.dtype.names]
+        return _labels_and_getter({name: data[name] for name in data.dtype.names})
     if isinstance(data, np.ndarray) and data.ndim == 2:
-        return [(f"x{at}", data[:, at]) for at in range(data.shape[1])]
-    if hasattr(data, "column_names") and hasattr(data, "columns"):
-        return zip(data.column_names, data.columns, strict=True)
+        return [f"x{at}" for at in range(data.shape[1])], lambda at: data[:, at]
+    if is_pyarrow(data) and hasattr(data, "column_names"):
+        return data.column_names, data.column
     if hasattr(data, "__arrow_c_stream__") and not (
-        isinstance(data, pl.Series) or is_pandas(data, "Series")
+        isinstance(data, pl.Series) or is_pandas(data, "Series") or hasattr(data, "null_count")
     ):
-        return _labelled_columns(pl.DataFrame(data))
+        return _labels_and_getter(pl.DataFrame(data))
     raise TypeError(
         f"data must be a Polars, pandas or Arrow table, a dict of columns or a 2-D array, not a "
         f"{type(data).__name__}; read a file with Polars or pandas first, and bin one column "
@@ -145,7 +169,7 @@ def _labelled_columns(data: Any) -> Iterable[tuple[Any, Any]]:
 def _for_pandas(values: Any) -> Any:
     if not isinstance(values, pl.Series):
         return values
-    if values.dtype.is_nested() or values.dtype == pl.Boolean and values.has_nulls():
+    if values.dtype.is_nested() or (values.dtype == pl.Boolean and values.has_nulls()):
         return np.fromiter(values.to_list(), dtype=object, count=len(values))
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
         moments = require("pandas", "pandas").array(values.to_numpy())

@@ -1,7 +1,7 @@
 //! A column that Python hands over, kept alive while the core borrows it.
 
 use numpy::{PyArrayDescrMethods, PyUntypedArray, PyUntypedArrayMethods};
-use optbin_core::data::{Chunk, Values};
+use optbin_core::data::{Bits, Chunk, Values};
 use optbin_core::{Column, DataType};
 use polars_arrow::array::Array;
 use polars_arrow::datatypes::ArrowDataType;
@@ -19,6 +19,8 @@ pub enum Input {
     Arrow(ArrowDataType, Vec<Box<dyn Array>>),
     /// Codes into one chunk of text.
     Coded(Strided, Box<Input>),
+    /// Adjacent numbers, and the packed bits of those that are not missing.
+    Masked(Strided, Strided),
     /// The name of a type that can't be binned, and the number of rows.
     Other(String, usize),
 }
@@ -31,16 +33,22 @@ impl FromPyObject<'_, '_> for Input {
             return Strided::new(&array).map(Self::Numpy);
         }
         let Ok(pair) = object.cast::<PyTuple>() else { return import_stream(&object) };
-        match pair.get_item(0)?.cast::<PyUntypedArray>() {
-            Ok(codes) => {
-                Ok(Self::Coded(Strided::new(codes)?, Box::new(pair.get_item(1)?.extract()?)))
-            }
-            Err(_) => pair.extract().map(|(name, rows)| Self::Other(name, rows)),
-        }
+        let Ok(first) = pair.get_item(0)?.cast_into::<PyUntypedArray>() else {
+            return pair.extract().map(|(name, rows)| Self::Other(name, rows));
+        };
+        Ok(match (Strided::new(&first)?, pair.get_item(1)?.extract()?) {
+            (values, Self::Numpy(valid)) if valid.item == (b'u', 1) => Self::Masked(values, valid),
+            (codes, entries) => Self::Coded(codes, Box::new(entries)),
+        })
     }
 }
 
 impl Input {
+    /// Whether its rows lie apart, as those of a row-major matrix do.
+    pub fn is_strided(&self) -> bool {
+        matches!(self, Self::Numpy(array) if array.step > 1)
+    }
+
     pub fn column(&self) -> Column<'_> {
         match self {
             Self::Numpy(array) => Column::new(array.dtype(), vec![array.chunk()]),
@@ -51,6 +59,10 @@ impl Input {
                 let codes = codes.chunk();
                 let values = Values::Dictionary(Box::new(codes.values), Box::new(entries));
                 Column::new(DataType::Text, vec![Chunk { values, ..codes }])
+            }
+            Self::Masked(values, valid) => {
+                let valid = Some(Bits { bytes: valid.elements(), offset: 0 });
+                Column::new(values.dtype(), vec![Chunk { valid, ..values.chunk() }])
             }
             Self::Other(name, rows) => {
                 Column::new(DataType::Other(name.clone()), vec![Chunk::new(Values::Null, *rows)])

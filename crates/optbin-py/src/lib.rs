@@ -8,6 +8,7 @@ mod fit;
 mod input;
 mod model;
 mod monitor;
+mod objects;
 mod plugin;
 mod progress;
 mod recount;
@@ -32,6 +33,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULT_CUTOFF", optbin_core::DEFAULT_CUTOFF)?;
     module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
     module.add_function(wrap_pyfunction!(model::nearest, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::factorize, module)?)?;
     module.add_class::<binning::Binning>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<row::RowLookup>()?;

@@ -1,7 +1,9 @@
 //! Applies binnings to columns that lie in memory.
 
-use numpy::{Element, PyArray1, PyArrayMethods};
-use optbin_core::{Output, threads};
+use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
+use optbin_core::binning::{Locator, UnseenValues};
+use optbin_core::{Column, Output, threads};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::binning::Binning;
@@ -10,19 +12,32 @@ use crate::input::Input;
 
 type Arrays<'py> = (Vec<Bound<'py, PyAny>>, Vec<String>);
 
-/// An array for each output of each binning, and the warnings about unseen values.
+/// Rows of a row-major matrix that stay in the cache while each column takes its turn.
+const TILE: usize = 2048;
+
+/// One output column: the bins, the input, and the value for each slot.
+struct Job<'a, T> {
+    binning: &'a optbin_core::Binning,
+    column: Column<'a>,
+    table: Vec<T>,
+}
+
+/// An array for each output of each binning, or if `stacked` one matrix with those as its rows;
+/// and the warnings about unseen values.
 #[pyfunction]
+#[pyo3(signature = (binnings, columns, output, stacked = false))]
 fn transform<'py>(
     py: Python<'py>,
     binnings: Vec<Py<Binning>>,
     columns: Vec<Input>,
     output: &str,
+    stacked: bool,
 ) -> PyResult<Arrays<'py>> {
     match Output::parse("output", &output.into()).or_raise()? {
-        Output::Bin | Output::Index => look_up(py, &binnings, &columns, |binning| {
+        Output::Bin | Output::Index => look_up(py, &binnings, &columns, stacked, |binning| {
             vec![binning.slot_values(Output::Index, 0).into_iter().map(|id| id as i32).collect()]
         }),
-        output => look_up(py, &binnings, &columns, |binning| {
+        output => look_up(py, &binnings, &columns, stacked, |binning| {
             (0..binning.target().outputs())
                 .map(|class| binning.slot_values(output, class))
                 .collect()
@@ -34,44 +49,93 @@ fn look_up<'py, T: Element + Copy + Send + Sync>(
     py: Python<'py>,
     binnings: &[Py<Binning>],
     inputs: &[Input],
+    stacked: bool,
     tables: impl Fn(&optbin_core::Binning) -> Vec<Vec<T>>,
 ) -> PyResult<Arrays<'py>> {
-    let (mut arrays, mut jobs, mut rows) = (Vec::new(), Vec::new(), 0);
+    let mut jobs = Vec::new();
     for (binning, input) in binnings.iter().zip(inputs) {
-        let (binning, column) = (&*binning.get().0, input.column());
-        rows = column.len();
-        for table in tables(binning) {
-            // SAFETY: the array is new, so nothing else refers to it, and it is either written
-            // whole or dropped. NumPy's allocator asks for huge pages, which halves the time.
-            let (array, out) = unsafe {
-                let array = PyArray1::<T>::new(py, rows, false);
-                let out = std::slice::from_raw_parts_mut(array.data(), rows);
-                (array, out)
-            };
-            arrays.push(array.into_any());
-            jobs.push((binning, column.clone(), table, out));
-        }
+        let binning = &*binning.get().0;
+        let job = |table| Job { binning, column: input.column(), table };
+        jobs.extend(tables(binning).into_iter().map(job));
     }
-    let run = |(binning, column, table, out): (
-        &optbin_core::Binning,
-        optbin_core::Column,
-        Vec<T>,
-        &mut [T],
-    )| {
-        binning.map_into(&column, &table, out).map(|unseen| binning.unseen_warning(&unseen))
-    };
-    let small = rows * jobs.len() < threads::MORSEL;
-    let results = py.detach(|| {
-        if small {
-            jobs.into_iter().map(run).collect()
+    let rows = common_length(&jobs)?;
+    // SAFETY: the arrays are new, so nothing else refers to them, and they are either written
+    // whole or dropped. NumPy's allocator asks for huge pages, which halves the time.
+    let (arrays, outs): (_, Vec<&mut [T]>) = unsafe {
+        let out = |start: *mut T| std::slice::from_raw_parts_mut(start, rows);
+        if stacked {
+            let matrix = PyArray2::<T>::new(py, [jobs.len(), rows], false);
+            let outs = (0..jobs.len()).map(|at| out(matrix.data().add(at * rows))).collect();
+            (vec![matrix.into_any()], outs)
         } else {
-            threads::map_columns(jobs.into_iter(), rows, run)
+            let arrays = jobs.iter().map(|_| PyArray1::<T>::new(py, rows, false));
+            arrays.map(|array| (array.clone().into_any(), out(array.data()))).unzip()
         }
+    };
+    let interleaved = inputs.len() > 1 && rows > TILE && inputs.iter().all(Input::is_strided);
+    let unseen = py.detach(|| match (interleaved, rows * jobs.len() < threads::MORSEL) {
+        (true, _) => by_tiles(&jobs, outs, rows),
+        (_, true) => threads::serially(|| by_columns(&jobs, outs, rows)),
+        _ => by_columns(&jobs, outs, rows),
     });
-    let mut warnings: Vec<String> =
-        results.into_iter().filter_map(Result::transpose).collect::<Result<_, _>>().or_raise()?;
+    let warning = |(job, unseen): (&Job<T>, _)| job.binning.unseen_warning(&unseen);
+    let mut warnings: Vec<_> = jobs.iter().zip(unseen.or_raise()?).filter_map(warning).collect();
     warnings.dedup();
     Ok((arrays, warnings))
+}
+
+fn common_length<T>(jobs: &[Job<T>]) -> PyResult<usize> {
+    let rows = jobs.first().map_or(0, |job| job.column.len());
+    match jobs.iter().find(|job| job.column.len() != rows) {
+        None => Ok(rows),
+        Some(other) => Err(PyValueError::new_err(format!(
+            "the columns differ in their number of rows: `{}` has {rows}, `{}` has {}",
+            jobs[0].binning.feature(),
+            other.binning.feature(),
+            other.column.len()
+        ))),
+    }
+}
+
+fn by_columns<T: Copy + Send + Sync>(
+    jobs: &[Job<T>],
+    outs: Vec<&mut [T]>,
+    rows: usize,
+) -> optbin_core::Result<Vec<UnseenValues>> {
+    let run = |(job, out): (&Job<T>, _)| job.binning.map_into(&job.column, &job.table, out);
+    threads::map_columns(jobs.iter().zip(outs), rows, run).into_iter().collect()
+}
+
+/// Reads a row-major matrix once, where a walk down each column would read it many times.
+fn by_tiles<T: Copy + Send + Sync>(
+    jobs: &[Job<T>],
+    outs: Vec<&mut [T]>,
+    rows: usize,
+) -> optbin_core::Result<Vec<UnseenValues>> {
+    jobs.iter().try_for_each(|job| job.binning.check_dtype(job.column.dtype()))?;
+    let share = rows.div_ceil(threads::available());
+    let mut parts: Vec<_> = outs.into_iter().map(|out| out.chunks_mut(share)).collect();
+    let shares = threads::runs(rows, share)
+        .map(|rows| (rows, parts.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>()));
+    let found = threads::map(shares, |(rows, mut outs)| {
+        let mut locators: Vec<_> =
+            jobs.iter().flat_map(|job| job.binning.locator(job.column.dtype())).collect();
+        for start in rows.clone().step_by(TILE) {
+            for ((job, locator), out) in jobs.iter().zip(&mut locators).zip(&mut outs) {
+                locator.visit(&job.column, start..rows.end.min(start + TILE), |block, slots| {
+                    let out = out[block.start - rows.start..].iter_mut();
+                    out.zip(slots).for_each(|(to, slot)| *to = job.table[*slot as usize]);
+                });
+            }
+        }
+        locators.into_iter().map(Locator::into_unseen).collect::<Vec<_>>()
+    });
+    let merged = |(at, job): (usize, &Job<T>)| {
+        let unseen =
+            found.iter().fold(UnseenValues::default(), |all, it| all.merge(it[at].clone()));
+        job.binning.apply_policy(&unseen).map(|()| unseen)
+    };
+    jobs.iter().enumerate().map(merged).collect()
 }
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {

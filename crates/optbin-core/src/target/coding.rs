@@ -195,7 +195,7 @@ fn is_sampling(weights: &Spread, weight_type: WeightType) -> Result<bool> {
         );
     }
     if weights.count == 0 {
-        fail!(Target, "every weight is 0, so no row is left; give some rows a positive weight");
+        fail!(Target, "every weight is zero, so no row is left; give some rows a positive weight");
     }
     if weights.least < 0.0 {
         fail!(Target, "the weight {} is negative; use 0 to drop a row", show(weights.least));

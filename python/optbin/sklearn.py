@@ -1,0 +1,211 @@
+"""A scikit-learn transformer that encodes columns by their weight of evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from optbin import _core
+from optbin._columns import as_series, is_pandas
+from optbin._fit import TargetType, Trend, WeightType, obwoe
+from optbin._frames import Frame
+from optbin._model import Model
+from optbin._notices import require, warn
+from optbin._outputs import Output, output_names
+
+require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
+from sklearn.utils import ClassifierTags, Tags  # noqa: E402
+from sklearn.utils.validation import (  # noqa: E402
+    _check_feature_names_in,
+    check_array,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+__all__ = ["WoEEncoder"]
+
+
+class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """Bins each column against the target and replaces its values by their bin's WoE.
+
+    The parameters are those of `optbin.obwoe`, with these differences.
+
+    Args:
+        event: The label of the event; by default the greater of the two.
+        output: "woe", the "bin" label, its "index" or its "event_rate".
+        engine_params: The engine's own parameters, as a dict.
+        feature, categorical, special_values, overrides: These name a column by its label or its
+            position.
+
+    Attributes:
+        model_: The fitted `optbin.Model`, with its tables, plots and SQL.
+        n_features_in_: The number of input columns.
+        feature_names_in_: Their names, if all are text. Otherwise they are called x0, x1, ...
+    """
+
+    model_: Model
+
+    def __init__(
+        self,
+        *,
+        feature: Any = None,
+        algorithm: str = "auto",
+        min_bins: int = 2,
+        max_bins: int = 7,
+        bin_cutoff: float | None = None,
+        max_n_prebins: int | None = None,
+        monotonic_trend: Trend = "auto",
+        laplace_smoothing: float = 0.0,
+        event: Any = None,
+        target_type: TargetType | None = None,
+        categorical: Any = None,
+        weight_type: WeightType = "auto",
+        special_values: Any = None,
+        missing: Literal["separate", "nearest", "neutral", "worst"] = "separate",
+        unseen: Literal["neutral", "worst", "error"] = "neutral",
+        min_count: int = 20,
+        overrides: Mapping[Any, Mapping[str, Any]] | None = None,
+        engine_params: Mapping[str, Any] | None = None,
+        output: Output = "woe",
+    ) -> None:
+        self.feature = feature
+        self.algorithm = algorithm
+        self.min_bins = min_bins
+        self.max_bins = max_bins
+        self.bin_cutoff = bin_cutoff
+        self.max_n_prebins = max_n_prebins
+        self.monotonic_trend = monotonic_trend
+        self.laplace_smoothing = laplace_smoothing
+        self.event = event
+        self.target_type = target_type
+        self.categorical = categorical
+        self.weight_type = weight_type
+        self.special_values = special_values
+        self.missing = missing
+        self.unseen = unseen
+        self.min_count = min_count
+        self.overrides = overrides
+        self.engine_params = engine_params
+        self.output = output
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, stable_by: Any = None) -> WoEEncoder:
+        """Fit the bins. `sample_weight` and `stable_by` have one value per row."""
+        X = _table(X)
+        validate_data(self, X, y, skip_check_array=True)
+        if not (isinstance(y, pl.Series) or is_pandas(y, "Series")):
+            y = column_or_1d(y, warn=True)
+        options = self._options(X)
+        if self.event is None and self.target_type in (None, "binary"):
+            options["event"] = _greater_of_two(y)
+        weights = sample_weight
+        if hasattr(weights, "__array__") and not hasattr(weights, "dtype"):
+            weights = np.asarray(weights)
+        model = obwoe(self._named(X), y, weights=weights, stable_by=stable_by, **options)
+        if not model.features:
+            notes = "; ".join(f"`{name}` {note}" for name, _, _, note in model._core.skipped()[:5])
+            raise ValueError(f"no column could be binned: {notes}")
+        model._core.binnings()[0].slot_values(self.output, 0)  # refuses an unknown output now
+        warn(
+            f"column `{name}`: {note}"
+            for name, _, status, note in model._core.skipped()
+            if status == "skipped_date"
+        )
+        self.model_ = model
+        return self
+
+    def transform(self, X: Any) -> NDArray[Any]:
+        """A column for each binned feature, or for each of its classes."""
+        check_is_fitted(self, "model_")
+        X = _table(X, least_rows=0)
+        validate_data(self, X, skip_check_array=True, reset=False)
+        frame, binnings = Frame(self._named(X)), self.model_._core.binnings()
+        columns = [frame.buffers(binning.feature) for binning in binnings]
+        (matrix,), warnings = _core.transform(binnings, columns, self.output, stacked=True)
+        warn(warnings)
+        if self.output == "bin":
+            pairs = zip(binnings, matrix, strict=True)
+            matrix = np.stack([np.array(it.labels(), object)[ids] for it, ids in pairs])
+        return matrix.T
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The names of the output columns, such as `age_woe`."""
+        check_is_fitted(self, "model_")
+        given = dict(zip(self._names(), _check_feature_names_in(self, input_features), strict=True))
+        names = [
+            f"{given[binning.feature]}{name.removeprefix(binning.feature)}"
+            for binning in self.model_._core.binnings()
+            for name in output_names(binning, self.output)
+        ]
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        if self.target_type != "continuous":
+            tags.classifier_tags = ClassifierTags(multi_class=self.target_type == "multiclass")
+        if self.output in ("bin", "index"):
+            tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _names(self) -> list[str]:
+        return list(_check_feature_names_in(self))
+
+    def _named(self, X: Any) -> Any:
+        """The table under the names of the fit. scikit-learn matches columns by position."""
+        names = self._names()
+        if isinstance(X, np.ndarray):
+            return dict(zip(names, X.T, strict=True))
+        if _labels(X) == names:
+            return X
+        if is_pandas(X, "DataFrame"):
+            return X.set_axis(names, axis=1)
+        frame = Frame(X)
+        return dict(zip(names, map(frame.column, frame.names), strict=True))
+
+    def _options(self, X: Any) -> dict[str, Any]:
+        """The keywords of `obwoe`, with every column under its name."""
+        names = self._names()
+        known = {**dict(enumerate(names)), **dict(zip(_labels(X), names, strict=False))}
+        options: dict[str, Any] = self.get_params(deep=False)
+        for option in ("feature", "categorical"):
+            if (given := options[option]) is not None:
+                listed = [given] if np.ndim(given) == 0 and not isinstance(given, set) else given
+                options[option] = [known.get(column, column) for column in listed]
+        for option in ("special_values", "overrides"):
+            if isinstance(given := options[option], Mapping):
+                options[option] = {known.get(column, column): it for column, it in given.items()}
+        del options["output"], options["engine_params"]
+        return {**options, **(self.engine_params or {})}
+
+
+def _labels(X: Any) -> list[Any]:
+    return list(X.column_names if hasattr(X, "column_names") else getattr(X, "columns", []))
+
+
+def _table(X: Any, least_rows: int = 1) -> Any:
+    """A frame as it is, so that each column keeps its type, and all else as a 2-D array."""
+    if isinstance(X, pl.LazyFrame):
+        raise TypeError("X is a LazyFrame; collect it, or use optbin.obwoe() and model.exprs()")
+    if hasattr(X, "columns"):
+        return X
+    # NumPy would turn the numbers in a list of mixed rows into text.
+    dtype = object if isinstance(X, list | tuple) else None
+    return check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=least_rows)
+
+
+def _greater_of_two(y: Any) -> Any:
+    """The greater label if there are exactly two. Any other target is for `obwoe` to judge."""
+    labels = as_series(y, "target")
+    if isinstance(labels.dtype, pl.Categorical | pl.Enum):
+        labels = labels.cast(pl.String)
+    least, greatest = labels.min(), labels.max()
+    two = least != greatest and ((labels == least) | (labels == greatest)).all()
+    return greatest if two else None
