@@ -8,7 +8,7 @@ demo: build
 
 test: build .venv/.test
 	cargo test -p optbin-core
-	$(BIN)/pytest
+	$(BIN)/pytest -m "not services"
 
 # Needs PostgreSQL, MariaDB, Chromium and Java 17. The tests start their own servers on loopback.
 test-services: build .venv/.services

@@ -4,9 +4,11 @@ import pickle
 import warnings
 
 import numpy as np
+import optbin
 import pandas as pd
 import polars as pl
 import pytest
+from optbin.sklearn import WoEEncoder
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
@@ -16,9 +18,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks as checks
 from support import K, N, Z, rows
-
-import optbin
-from optbin.sklearn import WoEEncoder
 
 N_WOE = [-1.007641, -0.196710, 0.784119]
 
@@ -65,7 +64,9 @@ def test_it_has_every_option_of_obwoe_with_the_same_default():
 
 
 @pytest.mark.parametrize("labels", [(0, 1), (1, 2), (-1, 1), (False, True), ("bad", "good")])
-@pytest.mark.parametrize("box", [np.array, list, pl.Series, lambda y: pd.Series(y, dtype="category")])
+@pytest.mark.parametrize(
+    "box", [np.array, list, pl.Series, lambda y: pd.Series(y, dtype="category")]
+)
 def test_the_greater_label_is_the_event(labels, box):
     data = rows(N)
     y = box([labels[flag] for flag in data["y"]])
@@ -88,7 +89,9 @@ def test_sample_weights_are_routed_through_a_pipeline(loans):
     X, y = loans
     weights = np.where(y == 1, 1.0, X["age"] / 10)
     with config_context(enable_metadata_routing=True):
-        steps = [s.set_fit_request(sample_weight=True) for s in (WoEEncoder(), LogisticRegression())]
+        steps = [
+            s.set_fit_request(sample_weight=True) for s in (WoEEncoder(), LogisticRegression())
+        ]
         pipeline = make_pipeline(*steps).fit(X, y, sample_weight=weights)
     assert pipeline[0].model_["age"] == optbin.obwoe(X, y, weights=weights)["age"]
 
@@ -101,7 +104,9 @@ def test_a_grid_search_in_two_processes_equals_one_in_this(loans):
     pipeline = make_pipeline(columns, LogisticRegression())
     grid = {"columntransformer__woe__max_bins": [2, 5]}
     one, two = (
-        GridSearchCV(pipeline, grid, cv=3, scoring="roc_auc", n_jobs=jobs, error_score="raise").fit(X, y)
+        GridSearchCV(pipeline, grid, cv=3, scoring="roc_auc", n_jobs=jobs, error_score="raise").fit(
+            X, y
+        )
         for jobs in (1, 2)
     )
     scores = two.cv_results_["mean_test_score"]
@@ -116,7 +121,9 @@ def test_pandas_output_is_that_of_transform(loans, output):
     X, y = loans
     X = X.set_axis(X.index[::-1] * 2)
     encoded = WoEEncoder(output=output).set_output(transform="pandas").fit_transform(X, y)
-    pd.testing.assert_frame_equal(encoded, optbin.obwoe(X, y).transform(X, output), check_dtype=False)
+    pd.testing.assert_frame_equal(
+        encoded, optbin.obwoe(X, y).transform(X, output), check_dtype=False
+    )
 
 
 @pytest.mark.parametrize("output", ["woe", "bin"])

@@ -113,7 +113,9 @@ def _from_polars(series: pl.Series, name: str) -> Buffers:
         # Polars' own export hashes every row, to drop the levels that only other columns use.
         codes = series.to_physical()
         if isinstance(highest := codes.max(), int) and highest < len(series) // 64:
-            levels = pl.Series([dtype.categories[code] for code in range(highest + 1)], dtype=pl.String)
+            levels = pl.Series(
+                [dtype.categories[code] for code in range(highest + 1)], dtype=pl.String
+            )
             codes = codes.cast(pl.UInt32).fill_null(highest + 1) if codes.has_nulls() else codes
             return Coded(codes.to_numpy(), levels)
     return Unusable(dtype.base_type().__name__, len(series)) if dtype.is_nested() else series
@@ -160,7 +162,9 @@ def _from_pandas(array: Any, name: str) -> Buffers:
         levels = array.categories
         named = is_pandas(levels, "IntervalIndex", "PeriodIndex")
         found = buffers(list(map(str, levels)) if named else levels, name)
-        return _coded(array.codes, found.kind if isinstance(found, Unusable) else _series(found, ""))
+        return _coded(
+            array.codes, found.kind if isinstance(found, Unusable) else _series(found, "")
+        )
     if str(getattr(dtype, "storage", "")).startswith("pyarrow"):
         return _from_pyarrow(array.__arrow_array__())
     if is_pandas(dtype, "DatetimeTZDtype"):

@@ -180,7 +180,7 @@ def _fit(
 
 def _name_in(frame: Frame, column: Any) -> str | None:
     """The name of a Series that was taken from the frame, as in `obwoe(df, df["y"])`."""
-    name = getattr(column, "name", None)
+    name = getattr(column, "name", getattr(column, "_name", None))  # the second is pyarrow's
     if name is None or str(name) not in frame:
         return None
     own = frame.column(str(name))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
@@ -66,7 +67,7 @@ class Frame:
     def beside(self, given: Any, role: str) -> tuple[str | None, Any]:
         """A column that is given by name or as values: its name if it is ours, and itself."""
         if isinstance(given, str | int | np.integer) or (
-            isinstance(given, tuple) and str(given) in self
+            isinstance(given, tuple | float | dt.date) and str(given) in self
         ):
             return str(given), self.column(str(given))
         same_index(self.data, given, role)

@@ -1,8 +1,4 @@
-//! Supervised optimal binning and weight of evidence.
-//!
-//! Rows are reduced once to a [`summary`], an engine (a [`Binner`]) chooses a partition of it, and
-//! the result is a [`Binning`]. Start with [`fit`] for one feature or [`Model::fit`] for a table.
-
+#![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
 mod binner;

@@ -49,7 +49,7 @@ impl<'a> Rows<'a> {
         }
         let target = self.target.clone().unwrap_or_else(|| {
             let chunk = Chunk { step: 0, ..Chunk::new(Values::Bool(&[false]), rows) };
-            (String::new(), Column::new(DataType::Bool, vec![chunk]))
+            (String::new(), Column::trusted(DataType::Bool, vec![chunk]))
         });
         Ok(Outcome { target, weights: self.weights.clone(), periods: self.periods.clone() })
     }

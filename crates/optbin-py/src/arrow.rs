@@ -9,11 +9,11 @@ use polars_arrow::array::{
 };
 use polars_arrow::bitmap::Bitmap;
 use polars_arrow::datatypes::{self as arrow, ArrowDataType};
-use polars_arrow::types::{NativeType, Offset};
+use polars_arrow::types::NativeType;
 
 /// The chunks of one Arrow column.
 pub fn column<'a>(dtype: &ArrowDataType, arrays: &'a [Box<dyn Array>]) -> Column<'a> {
-    Column::new(data_type(dtype), arrays.iter().map(|array| chunk(&**array)).collect())
+    Column::trusted(data_type(dtype), arrays.iter().map(|array| chunk(&**array)).collect())
 }
 
 pub fn data_type(dtype: &ArrowDataType) -> DataType {
@@ -93,8 +93,14 @@ fn values(array: &dyn Array) -> Option<Values<'_>> {
                 text.data_buffers().iter().map(|bytes| &bytes[..]).collect(),
             )
         }
-        P::Utf8 => offsets::<i32>(array)?,
-        P::LargeUtf8 => offsets::<i64>(array)?,
+        P::Utf8 => {
+            let text = array.as_any().downcast_ref::<Utf8Array<i32>>()?;
+            Values::Text(Arc::new(|row| Some(text.value(row).as_bytes())))
+        }
+        P::LargeUtf8 => {
+            let text = array.as_any().downcast_ref::<Utf8Array<i64>>()?;
+            Values::Offsets(text.offsets().as_slice(), text.values())
+        }
         P::Dictionary(I::Int8) => dictionary::<i8>(array)?,
         P::Dictionary(I::Int16) => dictionary::<i16>(array)?,
         P::Dictionary(I::Int32) => dictionary::<i32>(array)?,
@@ -109,11 +115,6 @@ fn values(array: &dyn Array) -> Option<Values<'_>> {
 
 fn buffer<T: NativeType>(array: &dyn Array) -> Option<&[T]> {
     Some(array.as_any().downcast_ref::<PrimitiveArray<T>>()?.values())
-}
-
-fn offsets<O: Offset>(array: &dyn Array) -> Option<Values<'_>> {
-    let text = array.as_any().downcast_ref::<Utf8Array<O>>()?;
-    Some(Values::Text(Arc::new(|row| Some(text.value(row).as_bytes()))))
 }
 
 fn dictionary<K: DictionaryKey>(array: &dyn Array) -> Option<Values<'_>> {

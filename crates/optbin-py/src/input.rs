@@ -51,22 +51,23 @@ impl Input {
 
     pub fn column(&self) -> Column<'_> {
         match self {
-            Self::Numpy(array) => Column::new(array.dtype(), vec![array.chunk()]),
+            Self::Numpy(array) => Column::trusted(array.dtype(), vec![array.chunk()]),
             Self::Arrow(dtype, arrays) => arrow::column(dtype, arrays),
             Self::Coded(codes, entries) => {
                 let entries =
                     entries.column().into_chunks().pop().unwrap_or(Chunk::new(Values::Null, 0));
                 let codes = codes.chunk();
                 let values = Values::Dictionary(Box::new(codes.values), Box::new(entries));
-                Column::new(DataType::Text, vec![Chunk { values, ..codes }])
+                Column::trusted(DataType::Text, vec![Chunk { values, ..codes }])
             }
             Self::Masked(values, valid) => {
                 let valid = Some(Bits { bytes: valid.elements(), offset: 0 });
-                Column::new(values.dtype(), vec![Chunk { valid, ..values.chunk() }])
+                Column::trusted(values.dtype(), vec![Chunk { valid, ..values.chunk() }])
             }
-            Self::Other(name, rows) => {
-                Column::new(DataType::Other(name.clone()), vec![Chunk::new(Values::Null, *rows)])
-            }
+            Self::Other(name, rows) => Column::trusted(
+                DataType::Other(name.clone()),
+                vec![Chunk::new(Values::Null, *rows)],
+            ),
         }
     }
 }

@@ -8,6 +8,8 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString};
 
+type Coded<'py> = (Bound<'py, PyArray1<i32>>, Vec<Py<PyAny>>);
+
 const MISSING: i32 = -1;
 /// Readers give equal cells one object, so most rows are found by address in a table this large.
 const RECENT: usize = 1 << 12;
@@ -16,9 +18,7 @@ const RECENT: usize = 1 << 12;
 ///
 /// Text is compared by value and all else by identity, so that 1, 1.0 and True stay apart.
 #[pyfunction]
-pub fn factorize<'py>(
-    items: PyReadonlyArray1<'py, Py<PyAny>>,
-) -> PyResult<(Bound<'py, PyArray1<i32>>, Vec<Py<PyAny>>)> {
+pub fn factorize<'py>(items: PyReadonlyArray1<'py, Py<PyAny>>) -> PyResult<Coded<'py>> {
     let (py, items) = (items.py(), items.as_array());
     if i32::try_from(items.len()).is_err() {
         return Err(PyValueError::new_err(

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::DataType;
+use crate::Result;
 
 /// Rows that a reader decodes at a time: few enough to stay in the first-level cache.
 pub(crate) const BLOCK: usize = 512;
@@ -59,6 +60,10 @@ pub enum Values<'a> {
     Decimal(&'a [i128], u8),
     /// Floats by row, with NaN for missing.
     Floats(Arc<dyn Fn(usize) -> f64 + Send + Sync + 'a>),
+    /// Integers by row, with `None` for missing.
+    Ints(Arc<dyn Fn(usize) -> Option<i64> + Send + Sync + 'a>),
+    /// Where each text starts and the last one ends, and the UTF-8 that they lie in.
+    Offsets(&'a [i64], &'a [u8]),
     /// Arrow string views, and the buffers that the long ones point into.
     Views(&'a [[u8; 16]], Vec<&'a [u8]>),
     /// UTF-8 by row, with `None` for missing.
@@ -131,8 +136,28 @@ impl Piece<'_, '_> {
 }
 
 impl<'a> Column<'a> {
-    /// A column of the given chunks, whose buffers must suit `dtype` and hold their rows.
-    pub fn new(dtype: DataType, mut chunks: Vec<Chunk<'a>>) -> Self {
+    /// A column of the given chunks.
+    ///
+    /// ```
+    /// use optbin_core::data::{Chunk, Column, DataType, Values};
+    ///
+    /// let matrix = [1.0, 10.0, 2.0, 20.0, 3.0, 30.0];
+    /// let second = |len| Chunk { step: 2, ..Chunk::new(Values::F64(&matrix[1..]), len) };
+    /// assert!(Column::new(DataType::Float, vec![second(3)]).is_ok());
+    /// assert!(Column::new(DataType::Float, vec![second(4)]).is_err());
+    /// assert!(Column::new(DataType::Text, vec![second(3)]).is_err());
+    /// ```
+    ///
+    /// # Errors
+    /// If a chunk's buffers don't suit `dtype` or don't hold its rows.
+    pub fn new(dtype: DataType, chunks: Vec<Chunk<'a>>) -> Result<Self> {
+        chunks.iter().try_for_each(|chunk| chunk.check(&dtype))?;
+        Ok(Self::trusted(dtype, chunks))
+    }
+
+    /// [`Column::new`] without its checks, which read every row of text. It is for buffers
+    /// that an Arrow library or NumPy vouches for: with unsound ones, a later call may panic.
+    pub fn trusted(dtype: DataType, mut chunks: Vec<Chunk<'a>>) -> Self {
         chunks.retain(|chunk| chunk.len > 0);
         let add = |rows: &mut usize, chunk: &Chunk| {
             *rows += chunk.len;
@@ -142,9 +167,11 @@ impl<'a> Column<'a> {
     }
 
     /// The same buffers read as another type, such as `i32` days as dates.
-    #[must_use]
-    pub fn with_dtype(self, dtype: DataType) -> Self {
-        Self { dtype, ..self }
+    ///
+    /// # Errors
+    /// If the buffers don't suit `dtype`.
+    pub fn with_dtype(self, dtype: DataType) -> Result<Self> {
+        Self::new(dtype, self.chunks)
     }
 
     /// What the values mean.
@@ -202,7 +229,7 @@ macro_rules! column_from {
         impl<'a> From<&'a [$item]> for Column<'a> {
             fn from(rows: &'a [$item]) -> Self {
                 let values: fn(&'a [$item]) -> Values<'a> = $values;
-                Self::new(DataType::$dtype, vec![Chunk::new(values(rows), rows.len())])
+                Self::trusted(DataType::$dtype, vec![Chunk::new(values(rows), rows.len())])
             }
         }
     )*};
@@ -221,6 +248,11 @@ column_from! {
     u8 => Int, Values::U8;
     bool => Bool, Values::Bool;
     Option<f64> => Float, |rows| Values::Floats(Arc::new(|i| rows[i].unwrap_or(f64::NAN)));
+    Option<f32> => Float, |rows| Values::Floats(Arc::new(|i| rows[i].map_or(f64::NAN, f64::from)));
+    Option<i64> => Int, |rows| Values::Ints(Arc::new(|i| rows[i]));
+    Option<i32> => Int, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
+    Option<u32> => Int, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
+    Option<bool> => Bool, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
     &'a str => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
     String => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
     Option<&'a str> => Text, |rows| Values::Text(Arc::new(|i| rows[i].map(str::as_bytes)));

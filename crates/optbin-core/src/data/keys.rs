@@ -138,7 +138,11 @@ vectorised! {
                 zip_piece(digits, piece, places.iter_mut(), |n, to| *to = float_key(decimal(n, *scale)));
             }
             Values::Floats(at) => piece.elements().zip(places).for_each(|(i, to)| *to = float_key(at(i))),
-            Values::Null | Values::Views(..) | Values::Text(_) | Values::Dictionary(..) => places.fill(MISSING),
+            Values::Ints(at) => piece.elements().zip(both).for_each(|(i, to)| match at(i) {
+                Some(n) => int(n, to),
+                None => *to.1 = MISSING,
+            }),
+            Values::Null | Values::Views(..) | Values::Offsets(..) | Values::Text(_) | Values::Dictionary(..) => places.fill(MISSING),
         }
     }
 

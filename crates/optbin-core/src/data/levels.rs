@@ -11,7 +11,7 @@ use super::{BLOCK, Chunk, DataType, Piece, Value, Values};
 /// The code of a missing row. Level `i` has the code `i + 1`.
 pub(crate) const MISSING_CODE: u32 = 0;
 /// Text of up to this many bytes lies inside its Arrow view.
-const INLINE: usize = 12;
+pub(super) const INLINE: usize = 12;
 const UNKNOWN: u32 = u32::MAX;
 
 /// Gives each distinct value of one column a code, in order of first appearance.
@@ -43,7 +43,13 @@ impl LevelReader {
                     .zip(&mut *codes)
                     .for_each(|(at, to)| *to = interner.view(&views[at], buffers));
             }
-            Values::Views(..) | Values::Text(_) => {
+            Values::Offsets(ends, bytes) if piece.chunk.valid.is_none() => {
+                piece
+                    .elements()
+                    .zip(&mut *codes)
+                    .for_each(|(at, to)| *to = interner.between(ends[at], ends[at + 1], bytes));
+            }
+            Values::Views(..) | Values::Offsets(..) | Values::Text(_) => {
                 piece
                     .elements()
                     .zip(&mut *codes)
@@ -126,11 +132,26 @@ impl Interner {
         self.long(&buffers[buffer][start..start + len])
     }
 
+    /// Short text is cut from one wide load, so that its length decides no branch.
+    #[inline(always)]
+    fn between(&mut self, start: i64, end: i64, bytes: &[u8]) -> u32 {
+        let (rest, len) = (&bytes[start as usize..], (end - start) as usize);
+        match rest.first_chunk() {
+            Some(wide) if len <= INLINE => {
+                let bits =
+                    (u128::from_le_bytes(*wide) & ((1 << (8 * len)) - 1)) << 32 | len as u128;
+                self.short([bits as u64, (bits >> 64) as u64])
+            }
+            _ => self.text(&rest[..len]),
+        }
+    }
+
     #[inline]
     fn text_at(&mut self, chunk: &Chunk, at: usize) -> u32 {
         match &chunk.values {
             _ if chunk.valid.is_some_and(|valid| !valid.get(at)) => MISSING_CODE,
             Values::Views(views, buffers) => self.view(&views[at], buffers),
+            Values::Offsets(ends, bytes) => self.between(ends[at], ends[at + 1], bytes),
             Values::Text(text) => text(at).map_or(MISSING_CODE, |text| self.text(text)),
             _ => MISSING_CODE,
         }

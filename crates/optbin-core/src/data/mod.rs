@@ -5,6 +5,7 @@ mod dtype;
 pub(crate) mod keys;
 pub(crate) mod levels;
 mod scalar;
+mod soundness;
 mod value;
 
 pub(crate) use column::{BLOCK, Piece};

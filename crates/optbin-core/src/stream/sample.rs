@@ -38,7 +38,8 @@ impl Sample {
 
     /// Calls `read` with the sample as a column.
     pub fn as_column<T>(&self, dtype: &DataType, read: impl FnOnce(&Column) -> T) -> T {
-        let column = |values| Column::new(dtype.clone(), vec![Chunk::new(values, self.0.len())]);
+        let column =
+            |values| Column::trusted(dtype.clone(), vec![Chunk::new(values, self.0.len())]);
         let (floats, ticks): (Vec<f64>, Vec<i64>) =
             self.0.iter().map(|key| (key_float(*key), (key ^ SIGN) as i64)).unzip();
         read(&column(match dtype {
