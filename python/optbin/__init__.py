@@ -2,8 +2,11 @@
 
 import polars as _pl
 
-from optbin import _core, datasets, plots
+from optbin import _core, datasets, engines, plots
+from optbin._binary_cut import binary_cut
 from optbin._binning import Binning
+from optbin._catalogue import algorithms
+from optbin._compare import compare
 from optbin._core import __version__
 from optbin._fit import bin_feature, obwoe
 from optbin._given import from_bins
@@ -18,8 +21,12 @@ __all__ = [
     "Model",
     "OptbinWarning",
     "__version__",
+    "algorithms",
     "bin_feature",
+    "binary_cut",
+    "compare",
     "datasets",
+    "engines",
     "from_bins",
     "load",
     "obwoe",

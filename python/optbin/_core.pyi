@@ -17,6 +17,8 @@ __all__ = [
     "Share",
     "StreamFit",
     "__version__",
+    "binary_cut",
+    "catalogue",
     "counter_for",
     "counter_for_split",
     "edits",
@@ -144,6 +146,10 @@ class Share:
 def set_max_threads(threads: int) -> None: ...
 def factorize(items: NDArray[Any]) -> tuple[NDArray[Any], list[Any]]: ...
 def nearest(name: str, known: Sequence[str]) -> str: ...
+def catalogue() -> str: ...
+def binary_cut(
+    column: _Named, outcome: _Outcome, params: str
+) -> tuple[NDArray[Any], list[float], list[str], list[str]]: ...
 def fit(
     columns: Sequence[_Named], outcome: _Outcome, request: str, progress: _Progress | None
 ) -> Model: ...

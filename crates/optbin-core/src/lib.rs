@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
+mod binary_cut;
 mod binner;
 pub mod binning;
 pub mod catalogue;
@@ -24,6 +25,7 @@ mod watch;
 mod woe;
 pub mod wording;
 
+pub use binary_cut::{Breaks, binary_cut};
 pub use binner::{Binner, Bins, Partition, Task};
 pub use binning::{Bin, BinKind, Binning, Finding, Output};
 pub use data::{Column, DataType, Kind, Scalar, Value};

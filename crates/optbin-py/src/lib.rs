@@ -3,6 +3,7 @@
 mod arrow;
 mod binning;
 mod edit;
+mod engines;
 mod errors;
 mod fit;
 mod input;
@@ -38,6 +39,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<row::RowLookup>()?;
     edit::register(module)?;
+    engines::register(module)?;
     fit::register(module)?;
     monitor::register(module)?;
     recount::register(module)?;

@@ -1,0 +1,7 @@
+//! Engines that cut a numerical column into intervals.
+
+pub(super) mod density;
+pub(super) mod entropy;
+pub(super) mod exact;
+pub(super) mod greedy;
+pub(super) mod spread;
