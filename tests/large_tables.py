@@ -69,3 +69,27 @@ def assert_counts_are_exact(model, data):
         found = ids.group_by(f"{feature}_index").agg(pl.len(), pl.col("y").sum())
         table = model.table(feature).filter(pl.col("count") > 0)
         assert sorted(found.rows()) == table.select("bin_id", "count", "count_pos").rows()
+
+
+def drifted():
+    """Later rows, with values, nulls and levels that a fit on `awkward()` has not seen."""
+    return awkward(9_000, seed=1).with_columns(
+        pl.col("normal") + 0.5,
+        pl.col("zeros").replace(0, None),
+        pl.col("grade").replace("A", "new"),
+    )
+
+
+#: Each call that counts rows again, as a function of a model and the rows.
+RECOUNTS = {
+    "psi": lambda model, data: model.psi(data, bins=True),
+    "psi with whole weights": lambda model, data: model.psi(data, weights="w"),
+    "psi with sampling weights": lambda model, data: model.psi(data, bins=True, weights="share"),
+    "stability": lambda model, data: model.stability(data, "month", weights="w"),
+    "stability with no target": lambda model, data: model.stability(data, "stage", target=False),
+    "rebin at cuts": lambda model, data: model.rebin("normal", data, [-1, 0.5]).table(),
+    "rebin in groups": lambda model, data: model.rebin(
+        "flag", data, groups=[[True, False]]
+    ).table(),
+    "refit": lambda model, data: model.refit(data, weights="share").table(),
+}

@@ -9,7 +9,16 @@ import numpy as np
 import optbin
 import polars as pl
 import pytest
-from large_tables import FEATURES, OUTCOMES, assert_counts_are_exact, awkward, engines, fit
+from large_tables import (
+    FEATURES,
+    OUTCOMES,
+    RECOUNTS,
+    assert_counts_are_exact,
+    awkward,
+    drifted,
+    engines,
+    fit,
+)
 from optbin import _core
 from optbin._large import source
 from optbin._large.lazy import LazySource
@@ -151,7 +160,7 @@ def test_summaries_do_not_grow_with_the_rows(passes):
 SORTED = awkward(200_000).select("y", "w", x=pl.col("sorted"))
 ROW = pl.int_range(pl.len())
 CHANGES = {
-    "a row more": (pl.concat([SORTED, SORTED[:1]]), "had 200,?000 rows and now has 200,?001"),
+    "a row more": (pl.concat([SORTED, SORTED[:1]]), "had 200,?000 rows and now has 200,?001 rows"),
     "no rows": (SORTED[:0], "now has 0"),
     "one value": (SORTED.with_columns(x=pl.when(ROW == 5).then(1e9).otherwise("x")), "`x`"),
     "the last bit": (SORTED.with_columns(x=np.nextafter(SORTED["x"].to_numpy(), 0)), "`x`"),
@@ -247,3 +256,46 @@ def test_counts_from_another_release_are_refused(passes):
     release = _core.__version__.encode()
     with pytest.raises(ValueError, match="install one release on the driver and on every executor"):
         pickle.loads(passes[-1][1].replace(release, b"9" * len(release), 1))
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+@pytest.mark.parametrize("rows", [333, 100_000])
+@pytest.mark.parametrize("call", RECOUNTS)
+def test_rows_are_counted_again_as_in_memory(batch, call, rows):
+    batch(rows)
+    model, later = fit(DATA, special_values=[-999]), drifted()
+    assert RECOUNTS[call](model, later.lazy()).equals(RECOUNTS[call](model, later))
+
+
+def test_given_bins_are_measured_as_in_memory():
+    given = {"cutpoints": {"days": [0, 30]}, "weights": "w"}
+    assert optbin.from_bins(DATA.lazy(), "y", **given) == optbin.from_bins(DATA, "y", **given)
+
+
+def test_psi_without_weights_reads_the_rows_once(passes):
+    fit(DATA).psi(DATA.lazy())
+    assert [names for names, _ in passes] == [FEATURES]
+
+
+@pytest.mark.parametrize("later", [DATA[1:], DATA[:0], DATA.with_columns(pl.col("month") + 1)])
+def test_a_source_that_changes_while_it_is_counted_again_is_an_error(later):
+    with pytest.raises(ValueError, match="the data changed between two passes"):
+        fit(DATA).stability(changing(DATA, later), "month")
+
+
+def test_counting_again_refuses_what_it_would_in_memory():
+    model, query = fit(DATA), DATA.lazy()
+    with pytest.raises(ValueError, match="no rows"):
+        model.psi(query.head(0))
+    with pytest.raises(ValueError, match="no column `y` for the target"):
+        model.refit(query.drop("y"))
+    with pytest.raises(TypeError, match="`days`: it was fitted as integer but is now text"):
+        model.psi(query.cast({"days": pl.String}))
+    with pytest.raises(TypeError, match=r"needs its rows in memory.*\.collect\(\)"):
+        model.split("normal", query, 0)
+
+
+def test_a_transform_stays_lazy_and_can_be_sunk(tmp_path):
+    model = fit(DATA.lazy())
+    model.transform(DATA.lazy(), keep="y").sink_parquet(tmp_path / "woe.parquet")
+    assert pl.read_parquet(tmp_path / "woe.parquet").equals(model.transform(DATA, keep="y"))

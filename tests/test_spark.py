@@ -7,7 +7,8 @@ import numpy as np
 import optbin
 import polars as pl
 import pytest
-from large_tables import OUTCOMES, assert_counts_are_exact, awkward, engines, fit
+from large_tables import OUTCOMES, RECOUNTS, assert_counts_are_exact, awkward, drifted, engines, fit
+from polars.testing import assert_frame_equal
 
 pytestmark = [pytest.mark.services, pytest.mark.filterwarnings("ignore:PySpark does not yet")]
 DATA = awkward()
@@ -186,3 +187,28 @@ def test_transform_refuses_what_it_would_in_memory(on_spark):
         model.transform(table.withColumn("days", table["days"].cast("string")))
     with pytest.raises(ValueError, match="no column `days`"):
         model.transform(table.drop("days"))
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+@pytest.mark.parametrize("call", RECOUNTS)
+def test_rows_are_counted_again_as_in_memory(on_spark, monkeypatch, call):
+    unseen = "neutral" if call == "refit" else "error"
+    model, later = fit(DATA, special_values=[-999], unseen=unseen), drifted()
+    table = on_spark(later, 3)
+    if call.startswith("psi"):
+        monkeypatch.setattr(type(table), "mapInArrow", None)
+    assert_frame_equal(RECOUNTS[call](model, table), RECOUNTS[call](model, later), rel_tol=1e-9)
+
+
+@pytest.mark.parametrize("weight", ["normal", "single", "late", "w * 0", "stage"])
+def test_psi_refuses_the_weights_that_it_would_in_memory(on_spark, weight):
+    model, table = fit(DATA, feature="grade"), on_spark(DATA).selectExpr("grade", f"{weight} w")
+    with pytest.raises((TypeError, ValueError)) as expected:
+        model.psi(table.toArrow(), weights="w")
+    with pytest.raises(expected.type, match=re.escape(str(expected.value))):
+        model.psi(table, weights="w")
+
+
+def test_a_call_that_needs_rows_in_memory_collects_none(on_spark):
+    with pytest.raises(TypeError, match=r"needs its rows in memory.*\.toArrow\(\)"):
+        fit(DATA).split("normal", on_spark(DATA), 0)

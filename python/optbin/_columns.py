@@ -49,6 +49,12 @@ def is_pyarrow(value: object) -> bool:
     return type(value).__module__.startswith("pyarrow")
 
 
+def is_spark(value: object) -> bool:
+    """Whether `value` is a Spark DataFrame, without importing PySpark."""
+    sql = sys.modules.get("pyspark.sql")
+    return sql is not None and isinstance(value, sql.DataFrame)
+
+
 def buffers(values: Any, name: str) -> Buffers:
     """One column's buffers, shared with `values` wherever the layout allows."""
     if isinstance(values, np.ndarray):

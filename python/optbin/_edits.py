@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from optbin import _core
+from optbin._frames import Frame
 from optbin._notices import warn
 from optbin._recount import Roles, count, rows_of
 from optbin._values import refuse_other_zone, to_json
@@ -41,7 +42,7 @@ def counter_for(
 def counter_for_split(
     model: _core.Model, feature: str, bin_id: Any, data: Any, roles: Roles
 ) -> _core.Counter:
-    rows = rows_of([model.binning(feature).feature], data, roles)
+    rows = rows_of([model.binning(feature).feature], Frame(data), roles)
     return _core.counter_for_split(model, feature, _bin_id(feature, bin_id), rows)
 
 

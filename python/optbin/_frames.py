@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from optbin import _core
-from optbin._columns import Buffers, as_series, buffers, is_pandas, is_pyarrow
+from optbin._columns import Buffers, as_series, buffers, is_pandas, is_pyarrow, is_spark
 from optbin._notices import require
 
 Library: TypeAlias = Literal["polars", "pandas"]
@@ -150,6 +150,12 @@ def _labels_and_getter(data: Any) -> tuple[list[Any], Callable[[int], Any]]:
         return data.columns.tolist(), lambda at: data._ixs(at, axis=1)
     if isinstance(data, Mapping):
         return list(data), list(data.values()).__getitem__
+    if isinstance(data, pl.LazyFrame) or is_spark(data):
+        way = "toArrow" if is_spark(data) else "collect"
+        raise TypeError(
+            f"this call needs its rows in memory; select the columns that it reads, take a sample "
+            f"if they are too many, and call .{way}()"
+        )
     if isinstance(data, np.ndarray) and data.dtype.names:
         return _labels_and_getter({name: data[name] for name in data.dtype.names})
     if isinstance(data, np.ndarray) and data.ndim == 2:

@@ -11,8 +11,8 @@ import polars as pl
 
 from optbin import _core, _display, _edits, _monitor, _plugin, _tables, plots
 from optbin._binning import Binning
+from optbin._columns import is_spark
 from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
-from optbin._large import is_spark
 from optbin._notices import warn
 from optbin._outputs import Output, output_names, output_tables
 from optbin._recount import roles_of

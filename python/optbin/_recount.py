@@ -9,6 +9,7 @@ from typing import Any
 from optbin import _core
 from optbin._columns import buffers
 from optbin._frames import Frame
+from optbin._large import as_source
 from optbin._notices import Progress
 
 
@@ -40,14 +41,17 @@ def roles_of(model: _core.Model, target: Any, weights: Any, periods: Any = None)
 
 def count(counter: _core.Counter, data: Any, roles: Roles) -> _core.Recount:
     """The rows of `data` in each bin of each of the counter's features, per period."""
-    rows = rows_of(counter.features(), data, roles)
+    source = as_source(data)
+    rows = rows_of(counter.features(), source or Frame(data), roles)
+    if source:
+        target, weights, periods = (named[0] if named else None for named in rows[1:])
+        return source.recount(counter, (target, weights, periods))
     with Progress() as progress:
         return counter.count(rows, progress)
 
 
-def rows_of(features: list[str], data: Any, roles: Roles) -> _core._Rows:
-    """The buffers of some features of a table that lies in memory, and of its roles."""
-    frame = Frame(data)
+def rows_of(features: list[str], frame: Frame, roles: Roles) -> _core._Rows:
+    """The buffers of some features of a table, and of its roles."""
     frame.require(features)
 
     def named(role: str, given: Any) -> _core._Named | None:

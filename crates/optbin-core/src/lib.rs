@@ -32,7 +32,7 @@ pub use data::{Column, DataType, Kind, Scalar, Value};
 pub use error::{Error, ErrorKind, Result};
 pub use model::{Model, Request};
 pub use options::{DEFAULT_CUTOFF, Missing, Options, Settings, Special, Trend, Unseen};
-pub use recount::{Counter, Recount, Rows};
+pub use recount::{Counter, Recount, Rows, SlotSums};
 pub use study::{Study, fit};
 pub use summary::{Detail, Probe};
 pub use target::{Outcome, Target, TargetInfo, TargetKind, TargetOptions, WeightType};

@@ -2,18 +2,12 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any
 
 import polars as pl
 
+from optbin._columns import is_spark
 from optbin._large.source import Source
-
-
-def is_spark(data: Any) -> bool:
-    """Whether `data` is a Spark DataFrame, without importing PySpark."""
-    sql = sys.modules.get("pyspark.sql")
-    return sql is not None and isinstance(data, sql.DataFrame)
 
 
 def as_source(data: Any) -> Source | None:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 from optbin import _core
+from optbin._columns import Buffers
 from optbin._frames import Frame
-from optbin._large.source import Source
+from optbin._large.source import Source, Step
 from optbin._notices import Progress, warn
 
 
@@ -22,32 +22,24 @@ def fit_source(
             rows, size = fit.rows(), job.sample_size()
             table = source.sample(size, rows) if size and rows else source
             passes += bool(rows and not size)
-            step = "sampling" if size else f"pass {passes}" if rows else "reading the target"
-            share = table.fold(
-                list(dict.fromkeys([*roles.values(), *job.features()])),
-                partial(_count, job, roles),
-                partial(_merge, job),
-                rows=None if size else rows,
-                show=partial(_show, progress, step),
-            )
-            fit.absorb(job, share)
+            name = "sampling" if size else f"pass {passes}" if rows else "first look"
+            fit.absorb(job, _run(job, table, roles, Step(progress, name, None if size else rows)))
     model = fit.finish()
     warn(model.warnings())
     return model
 
 
-def _show(progress: Progress, step: str, text: str) -> None:
-    progress.show(f"{step}, {text}")
+def _run(job: _core.Job, table: Source, roles: Mapping[str, str], step: Step) -> _core.Share:
+    features = job.features()
 
-
-def _count(job: _core.Job, roles: Mapping[str, str], batches: Iterator[Frame]) -> _core.Share:
-    def outcome(batch: Frame) -> _core._Outcome:
+    def columns(batch: Frame) -> tuple[_core._Outcome, list[Buffers]]:
         named = {role: (name, batch.buffers(name)) for role, name in roles.items()}
-        return named["target"], named.get("weights"), named.get("periods")
+        outcome = named["target"], named.get("weights"), named.get("periods")
+        return outcome, [batch.buffers(name) for name in features]
 
-    names = job.features()
-    return job.count((outcome(batch), [batch.buffers(name) for name in names]) for batch in batches)
-
-
-def _merge(job: _core.Job, a: _core.Share, b: _core.Share) -> _core.Share:
-    return job.merge(a, b)
+    return table.fold(
+        [*roles.values(), *features],
+        lambda batches: job.count(map(columns, batches)),
+        lambda a, b: job.merge(a, b),
+        step,
+    )

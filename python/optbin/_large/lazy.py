@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 
 import polars as pl
@@ -10,7 +10,7 @@ import polars as pl
 from optbin._columns import Buffers
 from optbin._frames import Frame
 from optbin._large.files import naming_the_file
-from optbin._large.source import Count, Merge, Source, T, batch_rows
+from optbin._large.source import Count, Merge, Source, Step, T, batch_rows
 
 
 class LazySource(Source):
@@ -23,28 +23,15 @@ class LazySource(Source):
         # The type of Python objects is known only from all of them.
         return ("Object", 0) if self.column(name).dtype == pl.Object else super().buffers(name)
 
-    def fold(
-        self,
-        names: Sequence[str],
-        count: Count[T],
-        merge: Merge[T],
-        *,
-        rows: int | None = None,
-        show: Callable[[str], None],
-    ) -> T:
-        self.require(names)
-        with closing(
-            self._batches(names, "" if rows is None else f" of {rows:,}", show)
-        ) as batches:
+    def fold(self, names: Sequence[str], count: Count[T], merge: Merge[T], step: Step) -> T:
+        with closing(self._batches(list(dict.fromkeys(names)), step)) as batches:
             return count(batches)
 
     def sample(self, size: int, rows: int) -> Source:
         # Rows from further on would cost a text file or a filtered query another full reading.
         return LazySource(self.query.head(8 * size))
 
-    def _batches(
-        self, names: Sequence[str], of_all: str, show: Callable[[str], None]
-    ) -> Generator[Frame, None, None]:
+    def _batches(self, names: Sequence[str], step: Step) -> Generator[Frame, None, None]:
         position = {name: at for at, name in enumerate(self.names)}
         # By position, since Polars reads some names as patterns.
         query, done = self.query.select(pl.nth([position[name] for name in names])), 0
@@ -52,4 +39,4 @@ class LazySource(Source):
             for batch in query.collect_batches(chunk_size=batch_rows(len(names))):
                 yield Frame(batch)
                 done += batch.height
-                show(f"{done:,}{of_all} rows")
+                step.show(done)

@@ -4,16 +4,21 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
+from optbin import _core
 from optbin._frames import Frame
+from optbin._notices import Progress
 
 T = TypeVar("T")
 #: Reduces some of the batches. It may run on another machine.
 Count = Callable[[Iterator[Frame]], T]
 Merge = Callable[[T, T], T]
+#: The columns of the target, the weights and the periods.
+RoleNames = tuple[str | None, str | None, str | None]
 
 #: A batch has about this many values, within the bounds on its rows.
 BATCH_VALUES = 1 << 22
@@ -23,6 +28,19 @@ BATCH_ROWS = (1 << 13, 1 << 18)
 def batch_rows(columns: int) -> int:
     least, most = BATCH_ROWS
     return min(max(BATCH_VALUES // columns, least), most)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One reading of a table, with the number of its rows if that is known."""
+
+    progress: Progress
+    name: str
+    rows: int | None = None
+
+    def show(self, done: int | None = None) -> None:
+        of_all = "" if self.rows is None else f" of {self.rows:,}"
+        self.progress.show(self.name if done is None else f"{self.name}, {done:,}{of_all} rows")
 
 
 class Source(Frame, ABC):
@@ -36,20 +54,39 @@ class Source(Frame, ABC):
             )
         return super().beside(given, role)
 
-    @abstractmethod
-    def fold(
-        self,
-        names: Sequence[str],
-        count: Count[T],
-        merge: Merge[T],
-        *,
-        rows: int | None = None,
-        show: Callable[[str], None],
-    ) -> T:
-        """Read some columns once, and merge what `count` makes of each part of the table.
+    def recount(self, counter: _core.Counter, roles: RoleNames) -> _core.Recount:
+        """The rows in each of the counter's bins."""
+        batched, features = _core.BatchCounter.of(counter), counter.features()
+        beside = [name for name in roles if name is not None]
 
-        `rows` is the length of the table if that is known, and `show` is told the progress.
-        """
+        def rows(names: list[str], batches: Iterator[Frame]) -> Iterator[_core._Rows]:
+            for batch in batches:
+                target, weights, periods = (
+                    None if name is None else (name, batch.buffers(name)) for name in roles
+                )
+                yield [batch.buffers(name) for name in names], target, weights, periods
+
+        def merge(a: _core.Batches, b: _core.Batches) -> _core.Batches:
+            return a.merge(b)
+
+        surveyed = None
+        with Progress() as progress:
+            if beside:
+                step = Step(progress, "first look")
+                surveyed = self.fold(
+                    beside, lambda part: batched.survey(rows([], part)), merge, step
+                )
+            counted = self.fold(
+                beside + features,
+                lambda part: batched.count(rows(features, part), surveyed),
+                merge,
+                Step(progress, "counting", surveyed.rows() if surveyed else None),
+            )
+        return batched.complete(counted, surveyed)
+
+    @abstractmethod
+    def fold(self, names: Sequence[str], count: Count[T], merge: Merge[T], step: Step) -> T:
+        """Read some columns once, and merge what `count` makes of each part of the table."""
 
     @abstractmethod
     def sample(self, size: int, rows: int) -> Source:

@@ -8,16 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
 from typing import Any
 
-from pyspark.sql import DataFrame, functions, types
-from pyspark.sql.pandas.types import to_arrow_type
+from pyspark.sql import DataFrame, functions
 
 from optbin import _core
-from optbin._columns import Buffers
 from optbin._frames import Frame
-from optbin._large.source import Count, Merge, Source, T, batch_rows
-from optbin._notices import require
-
-pa = require("pyarrow", "spark")
+from optbin._large.source import Count, Merge, RoleNames, Source, Step, T, batch_rows
+from optbin._large.spark_columns import SparkColumns, pa
+from optbin._large.spark_expressions import summed
 
 #: How many results one task merges.
 FAN_IN = 16
@@ -25,28 +22,6 @@ FAN_IN = 16
 #: every column, which for a small partition of a wide table is as large as its rows.
 MANY_TASKS = 1024
 TASK_ROWS = 2_000_000
-
-_BINNABLE = (
-    types.NumericType,
-    types.StringType,
-    types.BooleanType,
-    types.DatetimeType,
-    types.DayTimeIntervalType,
-    types.NullType,
-)
-
-
-class SparkColumns(Frame):
-    """The columns of a Spark frame, with their types and no rows."""
-
-    def __init__(self, table: DataFrame) -> None:
-        self._types = {field.name: field.dataType for field in table.schema}
-        empty = [pa.array([], _arrow_type(field.dataType)) for field in table.schema]
-        super().__init__(pa.table(empty, names=table.columns))
-
-    def buffers(self, name: str) -> Buffers:
-        found, kind = super().buffers(name), self._types[name]
-        return found if isinstance(kind, _BINNABLE) else (kind.typeName(), 0)
 
 
 class SparkSource(SparkColumns, Source):
@@ -58,17 +33,9 @@ class SparkSource(SparkColumns, Source):
         #: How many tasks the first pass had.
         self._tasks: int | None = None
 
-    def fold(
-        self,
-        names: Sequence[str],
-        count: Count[T],
-        merge: Merge[T],
-        *,
-        rows: int | None = None,
-        show: Callable[[str], None],
-    ) -> T:
-        self.require(names)
-        show("on the executors")
+    def fold(self, names: Sequence[str], count: Count[T], merge: Merge[T], step: Step) -> T:
+        step.show()
+        names, rows = list(dict.fromkeys(names)), step.rows
         # By position, since Spark reads dots in a name and ignores its case.
         alias = {name: f"c{at}" for at, name in enumerate(self.names)}
         table = self.table.toDF(*alias.values()).select([alias[name] for name in names])
@@ -77,7 +44,7 @@ class SparkSource(SparkColumns, Source):
             tasks = max(MANY_TASKS, rows // TASK_ROWS)
             table = table.coalesce(tasks)
         size = batch_rows(len(names))
-        results = table.mapInArrow(partial(_count_rows, count, list(names), size), _RESULT)
+        results = table.mapInArrow(partial(_count_rows, count, names, size), _RESULT)
         # Until the tasks have been counted, their results are small enough for one to merge.
         for width in _widths(tasks if self._tasks else FAN_IN):
             results = results.repartition(width, functions.spark_partition_id())
@@ -87,14 +54,14 @@ class SparkSource(SparkColumns, Source):
         shares: list[T] = [_unpack(row.result) for row in found]
         return reduce(merge, shares or [count(iter([]))])
 
+    def recount(self, counter: _core.Counter, roles: RoleNames) -> _core.Recount:
+        target, weights, periods = roles
+        if target is None and periods is None:
+            return summed(self.table, counter, weights)
+        return super().recount(counter, roles)
+
     def sample(self, size: int, rows: int) -> Source:
         return SparkSource(self.table.sample(fraction=min(1.0, size / rows), seed=0))
-
-
-def _arrow_type(kind: types.DataType) -> Any:
-    if isinstance(kind, types.TimestampType):
-        return pa.timestamp("us", "UTC")
-    return to_arrow_type(kind) if isinstance(kind, _BINNABLE) else pa.null()
 
 
 def _widths(tasks: int) -> Iterator[int]:

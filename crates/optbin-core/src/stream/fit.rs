@@ -2,16 +2,15 @@
 
 use std::collections::HashMap;
 
-use super::changed;
 use super::job::{Counted, Job, Order, PastLimit, Share, Work};
 use super::sample::Sample;
 use super::trace::Trace;
+use super::{changed, same_outcomes};
 use crate::error::fail;
 use crate::limits::MAX_HELD;
 use crate::model::Plan;
 use crate::summary::Pass;
 use crate::target::{Coding, Survey};
-use crate::wording::counted;
 use crate::{
     Binning, DataType, Detail, Kind, Model, Request, Result, Study, TargetOptions, Watch, threads,
 };
@@ -178,13 +177,7 @@ impl Surveyed {
 
     /// Refuses counts of other rows than the passes before have read.
     fn check(&self, share: &Share) -> Result<()> {
-        let (before, now) = (self.survey.rows(), share.survey.rows());
-        if before != now {
-            return Err(changed(format!("it had {} and now has {now}", counted(before, "row"))));
-        }
-        if !self.survey.agrees_with(&share.survey) {
-            return Err(changed("the target, weights or periods differ"));
-        }
+        same_outcomes(&self.survey, &share.survey)?;
         for (open, counted) in self.open.iter().zip(&share.columns) {
             if let (Some(first), Ok(Counted { trace: Some(now), .. })) = (&open.trace, counted)
                 && first.fingerprint != now.fingerprint

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Counter;
+use super::Worker;
 use super::sample::Sample;
 use super::trace::Trace;
 use crate::error::fail;
@@ -50,9 +50,9 @@ impl Job {
         matches!(self.work, Work::Sample).then_some(Sample::SIZE)
     }
 
-    /// A counter that has seen no rows.
-    pub fn counter(&self) -> Counter<'_> {
-        Counter::new(self)
+    /// A worker that has seen no rows.
+    pub fn worker(&self) -> Worker<'_> {
+        Worker::new(self)
     }
 
     /// What the job found in both sets of rows.

@@ -10,7 +10,7 @@ mod survey;
 
 pub use coding::{Coding, TargetInfo, TargetKind, TargetOptions, WeightType};
 pub use reading::{Outcome, Reading};
-pub use survey::Survey;
+pub use survey::{Spread, Survey};
 
 use crate::{Column, Result};
 

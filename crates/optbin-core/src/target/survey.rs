@@ -19,6 +19,11 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Rows with no target, whose weights were measured elsewhere.
+    pub(crate) fn of_weights(rows: u64, weights: Option<(String, Spread)>) -> Self {
+        Self { rows, weights, ..Self::default() }
+    }
+
     /// The number of rows, whatever their weight.
     pub fn rows(&self) -> u64 {
         self.rows
@@ -100,15 +105,18 @@ impl Census {
 
 /// The extent of a column of numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Spread {
+pub struct Spread {
+    /// Finite values.
     pub count: u64,
     /// Values that are null, NaN or infinite.
     pub unusable: u64,
+    /// The least, or infinity if there are none.
     pub least: f64,
+    /// The greatest, or minus infinity if there are none.
     pub most: f64,
-    /// The least value that is not whole.
+    /// The least value that is not whole, or infinity.
     pub least_fraction: f64,
-    /// Exact only for whole numbers, and used only for those.
+    /// Their sum, which is exact only for whole numbers.
     pub sum: f64,
 }
 
@@ -120,7 +128,7 @@ impl Default for Spread {
 }
 
 impl Spread {
-    pub fn of(values: impl Iterator<Item = f64>) -> Self {
+    pub(super) fn of(values: impl Iterator<Item = f64>) -> Self {
         let one = |x: f64| {
             if !x.is_finite() {
                 return Self { unusable: 1, ..Self::default() };

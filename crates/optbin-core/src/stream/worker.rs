@@ -11,7 +11,7 @@ use crate::target::{Reading, Survey};
 use crate::{Column, DataType, Outcome, Result, Target, threads};
 
 /// Counts batches of rows for one [`Job`], a column to a thread.
-pub struct Counter<'j> {
+pub struct Worker<'j> {
     job: &'j Job,
     survey: Survey,
     samples: Vec<Sample>,
@@ -23,7 +23,7 @@ struct Counting<'j> {
     trace: Option<Trace>,
 }
 
-impl<'j> Counter<'j> {
+impl<'j> Worker<'j> {
     pub(super) fn new(job: &'j Job) -> Self {
         let sampled = if job.sample_size().is_some() { job.features.len() } else { 0 };
         let columns = job.orders().iter().map(|order| {

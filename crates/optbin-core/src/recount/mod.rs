@@ -1,11 +1,15 @@
 //! Counts rows into bins that exist already. Edits and monitoring read data only through here.
 //!
-//! Rows that lie in memory take one call of [`Counter::count`]. For batches, merge the
-//! [`Counter::survey`] of each, take their [`Counter::coding`], and merge the counts under it.
+//! Rows that lie in memory take one call of [`Counter::count`]. For batches, see
+//! [`Batches`](crate::stream::Batches).
+
+mod summed;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+
+pub use summed::SlotSums;
 
 use crate::binning::{Locator, Record, Reserved, Rule, UnseenValues};
 use crate::data::{Chunk, Values};

@@ -1,26 +1,23 @@
-//! The fit of a table that Python reads in batches, here or on other machines.
+//! The jobs of a fit.
 
 use std::sync::{Mutex, PoisonError};
 
 use optbin_core::stream;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::{decode, encode};
 use crate::errors::OrRaise;
 use crate::fit::{Named, OutcomeInput, Wishes};
 use crate::input::Input;
 use crate::model::Model;
 use crate::progress::watched;
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
 /// A value that a call may use up, so that large counts are moved and never copied.
-pub struct Once<T>(Mutex<Option<T>>);
+struct Once<T>(Mutex<Option<T>>);
 
 impl<T> Once<T> {
-    pub fn new(value: T) -> Self {
+    fn new(value: T) -> Self {
         Self(Mutex::new(Some(value)))
     }
 
@@ -29,29 +26,9 @@ impl<T> Once<T> {
             .ok_or_else(|| PyValueError::new_err("these counts have been used already"))
     }
 
-    pub fn take(&self) -> PyResult<T> {
+    fn take(&self) -> PyResult<T> {
         self.with(Option::take)
     }
-}
-
-/// What pickle carries between the driver and the executors.
-pub fn encode(value: &impl Serialize) -> PyResult<Vec<u8>> {
-    postcard::to_stdvec(&(VERSION, value)).map_err(unreadable)
-}
-
-pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> PyResult<T> {
-    let (version, rest) = postcard::take_from_bytes::<&str>(bytes).map_err(unreadable)?;
-    if version != VERSION {
-        return Err(PyValueError::new_err(format!(
-            "optbin {version} and {VERSION} meet in one job; install one release on the driver \
-             and on every executor"
-        )));
-    }
-    postcard::from_bytes(rest).map_err(unreadable)
-}
-
-fn unreadable(error: postcard::Error) -> PyErr {
-    PyValueError::new_err(format!("counts can't be passed between processes: {error}"))
 }
 
 #[pyclass(frozen, module = "optbin._core")]
@@ -112,19 +89,19 @@ impl Job {
 
     /// Counts an iterable of batches, each an outcome and the job's features.
     fn count(&self, py: Python<'_>, batches: &Bound<'_, PyAny>) -> PyResult<Share> {
-        let mut counter = self.0.counter();
+        let mut worker = self.0.worker();
         for batch in batches.try_iter()? {
             let (outcome, inputs): (OutcomeInput, Vec<Input>) = batch?.extract()?;
             let add = || {
                 let columns: Vec<_> = inputs.iter().map(Input::column).collect();
-                counter.add(&outcome.outcome(), &columns)
+                worker.add(&outcome.outcome(), &columns)
             };
             py.detach(add).or_raise()?;
-            if counter.is_spent() {
+            if worker.is_spent() {
                 break;
             }
         }
-        Ok(Share(Once::new(py.detach(|| counter.finish()).or_raise()?)))
+        Ok(Share(Once::new(py.detach(|| worker.finish()).or_raise()?)))
     }
 
     fn merge(&self, py: Python<'_>, a: &Share, b: &Share) -> PyResult<Share> {
