@@ -3,11 +3,10 @@
 import functools
 
 import numpy as np
+import optbin
 import polars as pl
 from peers import optbinning_fit
 from timing import DATA, report
-
-import optbin
 
 SETS = [
     "german_credit",

@@ -3,13 +3,12 @@
 import itertools
 
 import numpy as np
+import optbin
 import polars as pl
 import pytest
 from oracle import best_iv, has_shape, partitions, weighted
 from scipy import stats
 from support import Z, real, rows, woe_and_iv
-
-import optbin
 
 
 def p_values(bins):

@@ -3,12 +3,11 @@
 import itertools
 
 import numpy as np
+import optbin
 import polars as pl
 import pytest
 from oracle import best_iv, has_shape, unpruned_iv, weighted
 from support import Z, real, rows, woe_and_iv
-
-import optbin
 
 TRENDS = ["ascending", "descending", "monotonic", "peak", "valley", "none"]
 

@@ -24,7 +24,8 @@ def page(title: str, table: pl.DataFrame) -> str:
     head = "".join(f"<th>{html.escape(name)}</th>" for name in table.columns)
     body = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in table.head(_ROWS).iter_rows())
     more = f"<p>… {table.height - _ROWS} more rows</p>" if table.height > _ROWS else ""
-    return f"<p>{html.escape(title)}</p><table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{more}"
+    grid = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f"<p>{html.escape(title)}</p>{grid}{more}"
 
 
 def _style() -> pl.Config:

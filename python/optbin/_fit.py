@@ -8,7 +8,7 @@ from typing import Any, Literal
 from optbin import _core
 from optbin._binning import Binning
 from optbin._columns import buffers, is_declared_categorical, is_pandas
-from optbin._frames import Frame, names_of, same_index
+from optbin._frames import Frame, Library, names_of, same_index
 from optbin._large import as_source
 from optbin._large.fit import fit_source
 from optbin._model import Model
@@ -150,7 +150,7 @@ def bin_feature(
         same_index(values, column, role)
     if is_declared_categorical(values):
         options.setdefault("categorical", True)
-    library = "pandas" if is_pandas(values, "Series") else "polars"
+    library: Library = "pandas" if is_pandas(values, "Series") else "polars"
     origin = {"weighted": weights is not None, "frame": library}
     # The engine is also named for the whole fit, as it decides which targets are taken.
     shared = {"algorithm": options.get("algorithm", "auto")}

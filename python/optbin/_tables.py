@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 import polars.selectors as cs
@@ -25,6 +25,8 @@ _SUMMARY: dict[str, Any] = {
     "status": pl.String,
     "note": pl.String,
 }
+#: Polars has no unit of seconds.
+_UNITS: dict[str, Literal["ms", "us", "ns"]] = {"s": "ms", "ms": "ms", "us": "us", "ns": "ns"}
 _BINS: dict[str, Any] = {
     "feature": pl.String,
     "bin_id": pl.Int32,
@@ -118,11 +120,9 @@ def exact_series(values: str, dtype: str) -> pl.Series:
         case "date":
             return pl.Series([item["date"] for item in items], dtype=pl.Int32).cast(pl.Date)
         case {"timestamp": [unit, zone]}:
-            unit = "ms" if unit == "s" else unit
-            return _ticks(items, unit).cast(pl.Datetime(unit, zone))
+            return _ticks(items, unit).cast(pl.Datetime(_UNITS[unit], zone))
         case {"duration": unit}:
-            unit = "ms" if unit == "s" else unit
-            return _ticks(items, unit).cast(pl.Duration(unit))
+            return _ticks(items, unit).cast(pl.Duration(_UNITS[unit]))
         case {"time": _}:
             return _ticks(items, "ns").cast(pl.Time)
         case "uint":
@@ -132,4 +132,6 @@ def exact_series(values: str, dtype: str) -> pl.Series:
 
 def _ticks(items: list[dict[str, list[int]]], unit: str) -> pl.Series:
     nanos = [seconds * 10**9 + rest for item in items for seconds, rest in item.values()]
-    return pl.Series([n // {"ms": 10**6, "us": 1000, "ns": 1}[unit] for n in nanos], dtype=pl.Int64)
+    return pl.Series(
+        [n // {"ms": 10**6, "us": 1000, "ns": 1}[_UNITS[unit]] for n in nanos], dtype=pl.Int64
+    )

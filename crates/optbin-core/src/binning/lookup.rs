@@ -1,16 +1,13 @@
 //! Finds the bin of each row. Every way of applying a binning goes through here.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Binning, text_checks};
+use super::intervals::{Intervals, count_equal};
+use super::{Binning, UnseenValues};
 use crate::data::keys::{Block, FIRST_NUMBER, KeyReader, MISSING};
 use crate::data::levels::LevelReader;
 use crate::data::{BLOCK, Piece};
-use crate::error::fail;
 use crate::options::choices;
-use crate::simd::vectorised;
-use crate::wording::{SHOWN, all_of, counted};
 use crate::{Column, DataType, Kind, Result, Unseen, Value, threads};
 
 choices! {
@@ -28,32 +25,6 @@ choices! {
     }
 }
 
-/// The rows of a column that training never saw the like of.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct UnseenValues {
-    /// How many rows there were.
-    pub rows: u64,
-    /// The least few of their values; `None` stands for missing.
-    pub values: BTreeSet<Option<Value>>,
-}
-
-impl UnseenValues {
-    fn note(&mut self, value: Option<Value>) {
-        self.values.insert(value);
-        if self.values.len() > SHOWN + 1 {
-            self.values.pop_last();
-        }
-    }
-
-    /// Adds those of other rows.
-    #[must_use]
-    pub fn merge(mut self, other: Self) -> Self {
-        self.rows += other.rows;
-        other.values.into_iter().for_each(|value| self.note(value));
-        self
-    }
-}
-
 /// Finds bins for the rows of one column. The *slot* of a row is the id of its bin, or the number
 /// of bins if it is unseen.
 pub struct Locator<'b> {
@@ -68,15 +39,6 @@ enum Finder {
     Numbers(Box<KeyReader>, Intervals),
     /// With the slot of each code so far.
     Levels(Box<LevelReader>, Vec<u32>),
-}
-
-struct Intervals {
-    /// The slot of the least key. Cuts below the range of the column's type are counted here.
-    first: u32,
-    /// The greatest key at or below each other cut.
-    edges: Vec<u64>,
-    /// The slots of the missing place and of each special one.
-    reserved: Vec<u32>,
 }
 
 impl Binning {
@@ -214,12 +176,9 @@ impl Binning {
             threads::runs(column.len(), threads::MORSEL).zip(out.chunks_mut(threads::MORSEL));
         let write = |locator: &mut Result<Locator>, (rows, out): (Range<usize>, &mut [T])| {
             let (Ok(locator), start) = (locator, rows.start) else { return };
-            locator.visit(column, rows, |rows, slots| {
-                out[rows.start - start..]
-                    .iter_mut()
-                    .zip(slots)
-                    .for_each(|(to, slot)| *to = table[*slot as usize]);
-            });
+            for piece in column.pieces(rows) {
+                locator.write(&piece, table, &mut out[piece.row - start..][..piece.len]);
+            }
         };
         let locators = threads::fold(runs, || self.locator(column.dtype()), write);
         let unseen = locators
@@ -228,57 +187,6 @@ impl Binning {
             .map(Locator::into_unseen)
             .fold(UnseenValues::default(), UnseenValues::merge);
         self.apply_policy(&unseen).map(|()| unseen)
-    }
-
-    /// Fails if there are unseen rows and the policy is [`Unseen::Error`].
-    ///
-    /// # Errors
-    /// Names the feature and the values.
-    pub fn apply_policy(&self, unseen: &UnseenValues) -> Result<()> {
-        let refuse = |found: String| {
-            fail!(Unseen, "{found}. Clean them, or fit with unseen=\"neutral\" or \"worst\"")
-        };
-        match self.describe(unseen) {
-            Some(found) if self.options().unseen == Unseen::Error => {
-                refuse(found).map_err(|error: crate::Error| error.in_column(self.feature()))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// The warning that unseen rows call for, if there are any.
-    pub fn unseen_warning(&self, unseen: &UnseenValues) -> Option<String> {
-        let woe = if self.options().unseen == Unseen::Worst {
-            "the worst WoE"
-        } else {
-            self.neutral_woe()
-        };
-        self.describe(unseen)
-            .map(|found| format!("column `{}`: {found}. They get {woe}", self.feature()))
-    }
-
-    fn describe(&self, unseen: &UnseenValues) -> Option<String> {
-        let show = |value: &Option<Value>| match value {
-            None => "null".to_owned(),
-            Some(value @ Value::Text(text)) => {
-                let folded = text_checks::folded(text);
-                let alike = |level: &&Value| matches!(level, Value::Text(level) if text_checks::folded(level) == folded);
-                let hint = |level: &Value| {
-                    format!(" (differs from {} only in case or padding)", level.quoted())
-                };
-                value.quoted()
-                    + &self.groups().iter().flatten().find(alike).map(hint).unwrap_or_default()
-            }
-            Some(value) => value.quoted(),
-        };
-        let more = if unseen.values.len() > SHOWN { " and more" } else { "" };
-        let values = all_of(unseen.values.iter().take(SHOWN).map(show));
-        (unseen.rows > 0).then(|| {
-            format!(
-                "values that training never saw, in {}: {values}{more}",
-                counted(unseen.rows, "row")
-            )
-        })
     }
 }
 
@@ -298,12 +206,27 @@ impl Locator<'_> {
         self.unseen
     }
 
+    /// Writes `table[slot]` for a piece; for numbers, without going through the slots.
+    fn write<T: Copy>(&mut self, piece: &Piece, table: &[T], out: &mut [T]) {
+        if let Finder::Numbers(reader, intervals) = &mut self.finder
+            && !intervals.look_up(
+                &reader.read(piece),
+                |slot| table[slot as usize],
+                self.binning.unseen_slot(),
+                out,
+            )
+        {
+            return;
+        }
+        out.iter_mut().zip(self.locate(piece)).for_each(|(to, slot)| *to = table[*slot as usize]);
+    }
+
     fn locate(&mut self, piece: &Piece) -> &[u32] {
         let (slots, unseen_slot) = (&mut self.slots[..piece.len], self.binning.unseen_slot());
         match &mut self.finder {
             Finder::Numbers(reader, intervals) => {
                 let block = reader.read(piece);
-                find_intervals(&block, intervals, slots);
+                intervals.look_up(&block, |slot| slot, unseen_slot, slots);
                 let unseen = count_equal(slots, unseen_slot);
                 self.unseen.rows += unseen;
                 if unseen > 0 {
@@ -340,27 +263,5 @@ fn value_at(block: &Block, row: usize, dtype: &DataType, binning: &Binning) -> O
             Some(binning.options().special_values[place as usize - 1].values[0].clone())
         }
         _ => Some(dtype.value(block.keys[row])),
-    }
-}
-
-vectorised! {
-    fn find_intervals(block: &Block, intervals: &Intervals, slots: &mut [u32]) {
-        if intervals.edges.len() > 48 {
-            for (slot, key) in slots.iter_mut().zip(block.keys) {
-                *slot = intervals.first + intervals.edges.partition_point(|edge| edge < key) as u32;
-            }
-        } else {
-            slots.fill(intervals.first);
-            for edge in &intervals.edges {
-                slots.iter_mut().zip(block.keys).for_each(|(slot, key)| *slot += u32::from(key > edge));
-            }
-        }
-        for (reserved, mark) in intervals.reserved.iter().zip(0..) {
-            slots.iter_mut().zip(block.places).for_each(|(slot, place)| *slot = if *place == mark { *reserved } else { *slot });
-        }
-    }
-
-    fn count_equal(slots: &[u32], wanted: u32) -> u64 {
-        slots.iter().map(|slot| u32::from(*slot == wanted)).sum::<u32>().into()
     }
 }

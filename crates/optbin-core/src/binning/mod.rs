@@ -3,18 +3,21 @@
 mod assemble;
 mod choose;
 mod cuts;
+mod intervals;
 mod labels;
 mod lookup;
 mod record;
 mod single;
 mod statistics;
 mod text_checks;
+mod unseen;
 
 use std::sync::OnceLock;
 
 pub use cuts::cut_between;
-pub use lookup::{Locator, Output, UnseenValues};
+pub use lookup::{Locator, Output};
 pub use record::{Action, Edit, Finding, Record, Reserved, Rule};
+pub use unseen::UnseenValues;
 
 use crate::summary::Counts;
 use crate::target::TargetInfo;

@@ -2,6 +2,7 @@
 
 mod column;
 mod dtype;
+mod interner;
 pub(crate) mod keys;
 pub(crate) mod levels;
 mod scalar;

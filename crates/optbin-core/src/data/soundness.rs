@@ -42,7 +42,7 @@ impl Chunk<'_> {
 fn is_within(view: &[u8; 16], buffers: &[&[u8]]) -> bool {
     let word = |at: u32| (u128::from_le_bytes(*view) >> (32 * at)) as u32 as usize;
     let (len, buffer, start) = (word(0), word(2), word(3));
-    len <= super::levels::INLINE
+    len <= super::interner::INLINE
         || buffers.get(buffer).is_some_and(|bytes| start.saturating_add(len) <= bytes.len())
 }
 

@@ -90,7 +90,7 @@ fn damaged(error: serde_json::Error) -> Error {
     let fault = match error.classify() {
         serde_json::error::Category::Eof => "is cut off",
         serde_json::error::Category::Data => "is inconsistent",
-        _ => "is not valid JSON",
+        _ => "is cut off or not JSON",
     };
     Error::new(
         ErrorKind::File,

@@ -78,19 +78,33 @@ impl Cells {
 
     /// Joins cells, so that a new one begins only at the first and where `starts` is true.
     pub fn joined(&self, starts: &[bool]) -> Self {
-        let count = starts.iter().skip(1).filter(|starts| **starts).count() + self.len().min(1);
-        let mut joined = Self::new(self.tally.width, count);
-        let mut to = 0;
-        for (at, [low, high]) in self.bounds.iter().enumerate() {
-            to += usize::from(starts[at] & (at > 0));
-            joined.bounds[to] = [joined.bounds[to][0].min(*low), *high];
-            match *self.tally.slot(at) {
-                [non_events, events] => {
-                    add(&mut joined.tally.data[2 * to..][..2], &[non_events, events])
-                }
-                ref counts => joined.tally.add_to(to, counts),
+        let width = self.tally.width;
+        let (mut firsts, mut count) = (vec![0; self.len() + 1], 1);
+        for (at, starts) in starts.iter().enumerate().skip(1) {
+            firsts[count] = at;
+            count += usize::from(*starts);
+        }
+        firsts.truncate(count);
+        firsts.extend((self.len() > 0).then_some(self.len()));
+        let bounds = firsts
+            .windows(2)
+            .map(|run| [self.bounds[run[0]][0], self.bounds[run[1] - 1][1]])
+            .collect();
+        // Runs are of random length, so their sums are taken as differences of running totals.
+        let (mut tally, mut running) =
+            (Tally::new(width, firsts.len() - 1), vec![0; self.len() + 1]);
+        for lane in 0..width {
+            let mut sum = 0;
+            for (running, counts) in
+                running[1..].iter_mut().zip(self.tally.data.chunks_exact(width))
+            {
+                sum += counts[lane];
+                *running = sum;
+            }
+            for (counts, run) in tally.data.chunks_exact_mut(width).zip(firsts.windows(2)) {
+                counts[lane] = running[run[1]] - running[run[0]];
             }
         }
-        joined
+        Self { bounds, tally }
     }
 }

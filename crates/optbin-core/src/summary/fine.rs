@@ -1,6 +1,6 @@
 //! Defines the fine atoms of a column by its values alone, whatever buckets counted them.
 //!
-//! The sorted rows are divided into [`ATOMS`] windows of equal weight. In each window, one
+//! The sorted rows are divided into [`windows`] of equal weight. In each window, one
 //! boundary is kept: the one between the neighbours whose floats differ in the highest bit. A
 //! value that fills a window keeps both of its boundaries. Buckets are aligned to powers of two,
 //! so the kept boundary always lies between buckets, provided none outweighs a window.
@@ -11,10 +11,18 @@ use super::cells::Cells;
 use crate::DataType;
 use crate::simd::vectorised;
 
-/// Windows per column.
-pub(super) const ATOMS: u64 = 2048;
 /// A table of up to this many rows has as many windows, so that every value is an atom.
 pub(super) const FEW_ROWS: u64 = 8192;
+
+/// Windows per column. A table of middling size has fewest: there, handling the atoms would
+/// otherwise cost more than reading the rows.
+pub(super) fn windows(rows: u64) -> u64 {
+    match rows {
+        _ if rows <= FEW_ROWS => FEW_ROWS,
+        ..=65_536 => 1024,
+        _ => 2048,
+    }
+}
 
 /// The cells at which atoms start, or `None` if each is one value and an atom already. Fails with
 /// the cells that may hide a start.
@@ -32,7 +40,7 @@ pub(super) fn starts(
         &converted
     };
     // Weights are multiplied by the number of windows, so that one weighs the total.
-    let windows = if rows.round() <= FEW_ROWS as f64 { FEW_ROWS } else { ATOMS };
+    let windows = windows(rows.round() as u64);
     let weights: Vec<u64> = match cells.tally.width {
         2 => cells.tally.data.as_chunks().0.iter().map(|[a, b]| (a + b) as u64 * windows).collect(),
         _ => (0..cells.len()).map(|at| cells.tally.weight(at, lanes) as u64 * windows).collect(),

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fine::ATOMS;
+use super::fine::windows;
 use crate::Column;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
 
@@ -80,7 +80,7 @@ impl Layout {
             let binade = (run[0] >> BINADE_BITS) as usize;
             if binade < BINADES - 1 {
                 layout.fill(next, binade);
-                layout.push(binade, sampled_grid(run, places.len()));
+                layout.push(binade, sampled_grid(run, windows(rows) as f64 / places.len() as f64));
                 next = binade + 1;
             }
         }
@@ -129,8 +129,9 @@ fn span_of(binade: u64) -> (u64, u64) {
     (binade << BINADE_BITS, binade << BINADE_BITS | ((1 << BINADE_BITS) - 1))
 }
 
-/// The grid of one binade, from its sorted share of a sample of `sampled` values.
-fn sampled_grid(run: &[u64], sampled: usize) -> Grid {
+/// The grid of one binade, from its sorted share of a sample in which a value stands for
+/// `windows_each` windows.
+fn sampled_grid(run: &[u64], windows_each: f64) -> Grid {
     let (least, most) = (run[0], run[run.len() - 1]);
     let (mut low, mut high) = span_of(least >> BINADE_BITS);
     let trusted = run.len() >= TRUSTED;
@@ -144,7 +145,7 @@ fn sampled_grid(run: &[u64], sampled: usize) -> Grid {
     let below = |part: u64| run.partition_point(|place| *place - low < part * eighth);
     let densest = (0..8).map(|part| below(part + 1) - below(part)).max().unwrap_or(0) as f64;
     let rows = (8.0 * (densest + densest.sqrt())).min(8.0 * run.len() as f64);
-    let wanted = (1.25 * ATOMS as f64 * rows / sampled as f64) as usize;
+    let wanted = (1.25 * windows_each * rows) as usize;
     // Whole numbers and other values on a coarse grid need only a bucket each.
     let differences = run.iter().fold(0, |bits, place| bits | (place ^ least));
     let finest = if trusted && differences != 0 { differences.trailing_zeros() } else { 0 };

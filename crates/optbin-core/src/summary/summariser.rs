@@ -2,7 +2,7 @@
 
 use super::Summary;
 use super::cells::Cells;
-use super::fine::{self, ATOMS, FEW_ROWS};
+use super::fine::{self, FEW_ROWS};
 use super::layout::{Grid, Layout};
 use super::levels::LevelCounts;
 use super::moments::Ruler;
@@ -20,7 +20,7 @@ const GATHERED_ROWS: f64 = (1 << 17) as f64;
 /// How finely an engine needs a numerical column. A categorical one always has an atom per level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
-    /// About 2,000 atoms of similar weight, with heavy values on their own; or every value, in a
+    /// One or two thousand atoms of similar weight, with heavy values on their own; or every value, in a
     /// table of up to 8,192 rows.
     Fine,
     /// Atoms that are exact only where the engine [probes](Probe). Elsewhere they vary with the
@@ -233,7 +233,7 @@ impl Summariser {
             {
                 push([low, high], None);
             } else if inside.is_empty() {
-                let wanted = ((8 * ATOMS) as f64 * share) as usize;
+                let wanted = (16_384.0 * share) as usize;
                 push(
                     [low, high],
                     Some(Grid::over(

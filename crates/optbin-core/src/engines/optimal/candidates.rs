@@ -31,8 +31,9 @@ pub(super) fn response_lanes(task: &Task) -> Vec<usize> {
     classes
 }
 
-/// The atoms whose single values may matter. In a small table, moving a weak feature's cut by a
-/// few rows can change its IV by a percent, so the atoms beside the likely cuts are split.
+/// The atoms whose single values may matter. In a small table, moving a cut by a few rows can
+/// change the IV by a percent, so the atoms beside the likely cuts are split; unless the feature is
+/// strong and has many good cuts to choose from.
 pub(super) fn worth_opening(task: &Task) -> Vec<usize> {
     const SMALL_TABLE: f64 = 65_536.0;
     const WEAK_NATS: f64 = 100.0;
@@ -49,14 +50,16 @@ pub(super) fn worth_opening(task: &Task) -> Vec<usize> {
     let gain = |cut| {
         scoring.log_likelihood(&[0, cut, atoms.len()]) - scoring.log_likelihood(&[0, atoms.len()])
     };
-    if [1.0, -1.0]
-        .into_iter()
-        .filter_map(|sign| proposer.split(0, atoms.len(), sign))
-        .any(|cut| gain(cut) > WEAK_NATS)
-    {
+    let sharpest = [1.0, -1.0].into_iter().filter_map(|sign| proposer.split(0, atoms.len(), sign));
+    let hull = proposer.hull(Trend::None);
+    let many = hull.len() > 2 * task.options.max_bins;
+    if many && sharpest.map(gain).any(|gain| gain > WEAK_NATS) {
         return Vec::new();
     }
-    proposer.hull(Trend::None).into_iter().flat_map(|cut| [cut - 1, cut]).collect()
+    let reach = if many { 1 } else { 3 };
+    hull.into_iter()
+        .flat_map(|cut| cut.saturating_sub(reach)..atoms.len().min(cut + reach))
+        .collect()
 }
 
 /// How hard to look.
