@@ -292,3 +292,13 @@ def test_all_of_this_holds_without_pyarrow():
     command = [sys.executable, "-c", script, "-q", "-p", "no:cacheprovider", __file__]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0 and " skipped" in done.stdout, done.stdout[-3000:]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i8", "i2"])
+def test_a_large_row_major_matrix_gives_the_bins_of_its_columns(dtype):
+    random = np.random.default_rng(3)
+    X = (random.normal(size=(250_001, 7)) * 100).astype(dtype)[1:, 1:]
+    y = X @ np.arange(6) > random.normal(size=len(X)) * 500
+    assert optbin.obwoe(X, y) == optbin.obwoe(np.asfortranarray(X), y)
+    with pytest.raises(ValueError, match="250000 rows but the target has 249999"):
+        optbin.obwoe(X, y[1:])

@@ -88,7 +88,7 @@ def test_a_categorical_of_digits_is_levels_and_text_of_digits_is_refused():
         (X.optbin.bin("y", min_bins=9), "column `x`.*`min_bins`"),
         (X.optbin.bin("y", max_bins="many"), "`max_bins` must be a whole number"),
         (X.optbin.iv("y", weights=-pl.col("w")), "column `w`.*negative"),
-        (X.head(5).optbin.iv("y"), "column `x`.*5 rows"),
+        (pl.col("x", "w").head(5).optbin.iv("y"), "column `[xw]`.*5 rows"),
         (pl.struct("x").optbin.iv("y"), "column `x`.*Struct"),
         (pl.concat_arr("x").optbin.iv("y"), "column `x`.*can't be binned"),
         (X.optbin.woe("g", target_type="multiclass"), "column `x`.*apply"),

@@ -62,6 +62,9 @@ class Frame:
         return self._columns[name]
 
     def buffers(self, name: str) -> Buffers:
+        if self.library == "pandas" and name in self._positions:
+            # Making a Series takes longer than looking up a few thousand rows.
+            return buffers(self.data._get_column_array(self._positions[name]), name)
         return buffers(self.column(name), name)
 
     def beside(self, given: Any, role: str) -> tuple[str | None, Any]:
@@ -75,10 +78,11 @@ class Frame:
 
     def with_columns(self, new: Mapping[str, Any], keep: bool | Any = False) -> Table:
         """New columns in the data's library, row order and index, after those that are kept."""
-        is_label = isinstance(keep, tuple) and str(keep) in self
-        kept = kept_names([keep] if is_label else keep, self._positions, new)
         if self.library == "pandas":
-            return self._pandas_with(new, kept)
+            return self.with_block(
+                {name: _for_pandas(it) for name, it in new.items()}, list(new), keep
+            )
+        kept = kept_names(keep, self._positions, new)
         columns = {name: pl.Series(name, values) for name, values in new.items()}
         if is_pyarrow(self.data):
             arrays = {name: column.rechunk().to_arrow() for name, column in columns.items()}
@@ -91,10 +95,11 @@ class Frame:
             )
         return pl.DataFrame(list(columns.values()))
 
-    def _pandas_with(self, new: Mapping[str, Any], kept: list[str]) -> Table:
+    def with_block(self, values: Any, names: list[str], keep: bool | Any) -> Table:
+        """`with_columns` for pandas data, of anything that a pandas frame can be made of."""
+        kept = kept_names(keep, self._positions, names)
         pandas = require("pandas", "pandas")
-        arrays = {name: _for_pandas(values) for name, values in new.items()}
-        added = pandas.DataFrame(arrays, index=self.data.index, copy=False)
+        added = pandas.DataFrame(values, index=self.data.index, columns=names, copy=False)
         if not kept:
             return added
         positions = [self._positions[name] for name in kept]
@@ -113,6 +118,7 @@ def kept_names(keep: bool | Any, present: Collection[str], new: Iterable[str]) -
     """The input columns that `keep` asks for, none of which may share a name with a new one."""
     if keep is False or keep is None:
         return []
+    keep = [keep] if isinstance(keep, tuple) and str(keep) in present else keep
     kept = list(present if keep is True else dict.fromkeys(names_of(keep)))
     require_columns(kept, present)
     if clashes := set(kept).intersection(new):

@@ -71,12 +71,16 @@ class Model:
         frame, binnings = Frame(data), self._core.binnings()
         frame.require(binning.feature for binning in binnings)
         columns = [frame.buffers(binning.feature) for binning in binnings]
-        arrays, warnings = _core.transform(binnings, columns, output)
+        names = [name for binning in binnings for name in output_names(binning, output)]
+        block = frame.library == "pandas" and output != "bin" and bool(names)
+        arrays, warnings = _core.transform(binnings, columns, output, stacked=block)
         if output == "bin":
             pairs = zip(arrays, binnings, strict=True)
             arrays = [labelled(ids, binning.labels(), frame.library) for ids, binning in pairs]
-        names = [name for binning in binnings for name in output_names(binning, output)]
-        result = frame.with_columns(dict(zip(names, arrays, strict=True)), keep)
+        if block:
+            result = frame.with_block(arrays[0].T, names, keep)
+        else:
+            result = frame.with_columns(dict(zip(names, arrays, strict=True)), keep)
         warn(warnings)
         return result
 

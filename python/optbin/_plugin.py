@@ -71,7 +71,7 @@ def lazily(
     """New columns of `features`, after those that are kept. Only the schema is read now."""
     present = data.collect_schema().names()
     require_columns(features, present)
-    names = [expr.meta.output_name(raise_if_undetermined=False) or "" for expr in new]
+    names = map(_name_of, new)
     return data.select(*map(column, kept_names(keep, present, names)), *new)
 
 
@@ -128,9 +128,16 @@ class Namespace:
         weight_type: str = "auto",
         **options: Any,
     ) -> pl.Expr:
-        given = {"weights": weights, "stable_by": stable_by}
-        inputs = [self._values, _input("target", target)]
-        inputs += [_input(role, values) for role, values in given.items() if values is not None]
+        given = {"target": target, "weights": weights, "stable_by": stable_by}
+        roles = {
+            role: _input(role, values)
+            for role, values in given.items()
+            if values is not None or role == "target"
+        }
+        inputs = [self._values, *(expr.alias(f"optbin {role}") for role, expr in roles.items())]
+        if not self._values.meta.has_multiple_outputs():
+            # Polars spreads groups over its threads only for a function of one input.
+            inputs = [pl.struct(inputs)]
         wishes = request(
             options,
             {},
@@ -140,12 +147,8 @@ class Namespace:
             target_type=target_type,
             weight_type=weight_type,
         )
-        arguments = {
-            "expression": next(_numbers),
-            "wishes": wishes,
-            "weights": weights is not None,
-            "periods": stable_by is not None,
-        }
+        names = {role: _name_of(expr) or role for role, expr in roles.items()}
+        arguments = {"expression": next(_numbers), "wishes": wishes, **names}
         return _call(function, inputs, arguments, returns_scalar=function == "iv")
 
 
@@ -156,3 +159,7 @@ def _input(role: str, given: Any) -> pl.Expr:
             "add the values to the frame first"
         )
     return column(given) if isinstance(given, str) else given
+
+
+def _name_of(expr: pl.Expr) -> str:
+    return expr.meta.output_name(raise_if_undetermined=False) or ""

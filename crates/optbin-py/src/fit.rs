@@ -14,6 +14,7 @@ use crate::errors::OrRaise;
 use crate::input::Input;
 use crate::model::Model;
 use crate::progress::watched;
+use crate::transpose::set_apart;
 
 pub type Named = (String, Input);
 
@@ -72,13 +73,15 @@ impl Wishes {
 #[pyfunction]
 fn fit(
     py: Python<'_>,
-    columns: Vec<Named>,
+    mut columns: Vec<Named>,
     outcome: OutcomeInput,
     request: &str,
     progress: Option<Py<PyAny>>,
 ) -> PyResult<Model> {
     let (request, target) =
         serde_json::from_str::<Wishes>(request).or_raise()?.resolve().or_raise()?;
+    let rows = outcome.0.1.column().len();
+    set_apart(py, columns.iter_mut().map(|(_, input)| input), rows);
     watched(py, progress.as_ref(), |watch| {
         let target = Target::new(&outcome.outcome(), &target)?;
         let columns: Vec<_> =

@@ -94,12 +94,12 @@ fn import_stream(object: &Bound<'_, PyAny>) -> PyResult<Input> {
 
 /// A one-dimensional NumPy array of numbers or booleans.
 pub struct Strided {
-    _owner: Py<PyUntypedArray>,
-    address: usize,
-    len: usize,
-    step: usize,
+    pub owner: Py<PyUntypedArray>,
+    pub address: usize,
+    pub len: usize,
+    pub step: usize,
     /// NumPy's kind and item size.
-    item: (u8, usize),
+    pub item: (u8, usize),
 }
 
 impl Strided {
@@ -115,7 +115,7 @@ impl Strided {
                 if known && stride >= 0 && (address | stride as usize).is_multiple_of(item.1) =>
             {
                 Ok(Self {
-                    _owner: array.clone().unbind(),
+                    owner: array.clone().unbind(),
                     address,
                     len,
                     step: stride as usize / item.1,
@@ -138,10 +138,11 @@ impl Strided {
         }
     }
 
-    fn elements<T>(&self) -> &[T] {
+    /// The buffer from the first row to the last. `T` must have the size of an item.
+    pub fn elements<T>(&self) -> &[T] {
         let span = self.len.checked_sub(1).map_or(0, |last| last * self.step + 1);
         // SAFETY: `new` checked the item size and alignment, the span lies within the array's
-        // buffer, and `_owner` keeps that alive.
+        // buffer, and `owner` keeps that alive.
         unsafe { std::slice::from_raw_parts(std::ptr::with_exposed_provenance(self.address), span) }
     }
 

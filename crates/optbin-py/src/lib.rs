@@ -16,6 +16,7 @@ mod recount;
 mod row;
 mod stream;
 mod transform;
+mod transpose;
 
 use pyo3::prelude::*;
 

@@ -9,11 +9,9 @@ use pyo3::prelude::*;
 use crate::binning::Binning;
 use crate::errors::OrRaise;
 use crate::input::Input;
+use crate::transpose::{TILE, by_shares};
 
 type Arrays<'py> = (Vec<Bound<'py, PyAny>>, Vec<String>);
-
-/// Rows of a row-major matrix that stay in the cache while each column takes its turn.
-const TILE: usize = 2048;
 
 /// One output column: the bins, the input, and the value for each slot.
 struct Job<'a, T> {
@@ -113,11 +111,7 @@ fn by_tiles<T: Copy + Send + Sync>(
     rows: usize,
 ) -> optbin_core::Result<Vec<UnseenValues>> {
     jobs.iter().try_for_each(|job| job.binning.check_dtype(job.column.dtype()))?;
-    let share = rows.div_ceil(threads::available());
-    let mut parts: Vec<_> = outs.into_iter().map(|out| out.chunks_mut(share)).collect();
-    let shares = threads::runs(rows, share)
-        .map(|rows| (rows, parts.iter_mut().flat_map(Iterator::next).collect::<Vec<_>>()));
-    let found = threads::map(shares, |(rows, mut outs)| {
+    let found = by_shares(outs, rows, |rows, mut outs| {
         let mut locators: Vec<_> =
             jobs.iter().flat_map(|job| job.binning.locator(job.column.dtype())).collect();
         for start in rows.clone().step_by(TILE) {

@@ -6,7 +6,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use polars::prelude::{ArrowDataType, ArrowField, PolarsResult, Series};
-use polars_arrow::array::Array;
+use polars_arrow::array::{Array, StructArray};
 use polars_arrow::ffi::{self, ArrowArray, ArrowSchema};
 use pyo3_polars::derive::{_parse_kwargs, _set_panic, _update_last_error};
 pub use pyo3_polars::export::polars_ffi::version_0::SeriesExport;
@@ -30,6 +30,17 @@ struct Exported {
 impl Input {
     pub fn column(&self) -> optbin_core::Column<'_> {
         crate::arrow::column(&self.field.dtype, &self.arrays)
+    }
+
+    /// The fields of a struct as inputs of their own; none for any other type.
+    pub fn fields(&self) -> Vec<Self> {
+        let ArrowDataType::Struct(fields) = &self.field.dtype else { return Vec::new() };
+        let structs = self.arrays.iter().filter_map(|array| array.as_any().downcast_ref());
+        let input = |(at, field): (usize, &ArrowField)| Self {
+            field: field.clone(),
+            arrays: structs.clone().map(|array: &StructArray| array.values()[at].clone()).collect(),
+        };
+        fields.iter().enumerate().map(input).collect()
     }
 
     /// # Safety

@@ -12,13 +12,15 @@ use crate::fit::Wishes;
 
 static WISHES: Cache<(Options, TargetOptions)> = Cache::new();
 
-/// The inputs are the feature, the target, then the weights and the periods if there are any.
+/// The inputs are the feature, the target, then the weights and the periods if they are named.
+/// They may come as the fields of one struct.
 #[derive(Deserialize)]
 struct Arguments {
     expression: u64,
     wishes: String,
-    weights: bool,
-    periods: bool,
+    target: String,
+    weights: Option<String>,
+    stable_by: Option<String>,
 }
 
 expression!(iv, Arguments, |_| ArrowDataType::Float64);
@@ -37,15 +39,16 @@ fn fitted(
     finish: impl FnOnce(&Binning, &optbin_core::Column) -> PolarsResult<Series>,
 ) -> PolarsResult<Series> {
     let (options, target_options) = &*WISHES.get(arguments.wishes, decode)?;
+    let fields = if let [packed] = inputs { Some(packed.fields()) } else { None };
+    let inputs = fields.as_deref().unwrap_or(inputs);
     let declared = matches!(inputs[0].field.dtype, ArrowDataType::Dictionary(..));
     let options = Options { categorical: options.categorical || declared, ..options.clone() };
-    let named = |at: usize| (inputs[at].field.name.to_string(), inputs[at].column());
-    let outcome = Outcome {
-        target: named(1),
-        weights: arguments.weights.then(|| named(2)),
-        periods: arguments.periods.then(|| named(inputs.len() - 1)),
-    };
-    let (name, column) = named(0);
+    let (name, column) = (inputs[0].field.name.to_string(), inputs[0].column());
+    let mut others = inputs[1..].iter().map(Input::column);
+    let mut named = |name: Option<String>| name.and_then(|name| Some((name, others.next()?)));
+    let target = named(Some(arguments.target)).ok_or_else(|| failure("the target is absent"))?;
+    let outcome =
+        Outcome { target, weights: named(arguments.weights), periods: named(arguments.stable_by) };
     threads::serially(|| {
         let binning = Target::new(&outcome, target_options)
             .and_then(|target| optbin_core::fit(&name, column.clone(), &target, &options))
