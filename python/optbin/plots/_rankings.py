@@ -39,7 +39,8 @@ def comparison(table: Any, *, top: int | None = None, ax: Axes | None = None) ->
     rows = _style.columns_of(table, names).drop_nulls(["iv", "held_out_iv"])
     best = pl.col("held_out_iv").max().over("feature").clip(lower_bound=0)
     rows, features = rows.with_columns(best=best), rows["feature"].n_unique()
-    relative = features > 1 and bool((rows.group_by("algorithm").sum()["best"] > 0).all())
+    reach = rows.group_by("algorithm").agg(pl.col("best").sum())["best"]
+    relative = features > 1 and bool((reach > 0).all())
     engines = rows.group_by("algorithm", maintain_order=True).agg(
         pl.col("iv", "held_out_iv").sum() / (pl.col("best").sum() if relative else pl.len()),
         pl.col("n_bins", "seconds").mean(),
