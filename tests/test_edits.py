@@ -371,3 +371,41 @@ def test_a_cut_in_time_must_match_the_columns_zone(zone):
         cut(counts, [moment.replace(tzinfo=other)], dtype)
     with pytest.raises(TypeError, match="2024-01-01 is a date"):
         cut(counts, [moment.date()], dtype)
+    for options in (
+        {"special_values": [moment.replace(tzinfo=other)]},
+        {"keep_cuts": [moment.replace(tzinfo=other)]},
+    ):
+        with pytest.raises(TypeError, match=r"`x`.*time zone"):
+            optbin.obwoe(rows(counts, dtype), "y", "x", **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "cutpoints", "breaks"),
+    [
+        ({"min_events": 15}, [1, 2], "min_events=15 is broken: bin 0 has 10"),
+        ({"min_non_events": 70}, [1, 2], "min_non_events=70 is broken: bin 2 has 60"),
+        ({"max_bin_share": 0.5}, [1], "max_bin_share=0.5 is broken: bin 1 has 66.67%"),
+        ({"min_woe_gap": 0.9}, [1, 2], "min_woe_gap=0.9 is broken: bins 0 and 1 differ by 0.811"),
+        ({"max_p_value": 0.01}, [1, 2], "max_p_value=0.01 is broken: bins 0 and 1 have p = 0.048"),
+        ({"keep_cuts": [1]}, [2], "keep_cuts is broken: no cut at 1"),
+        ({"cut_step": 2}, [1, 2], "cut_step=2 is broken: a cut at 1"),
+        ({"allowed_cuts": [1.5]}, [1.5, 2], "allowed_cuts is broken: a cut at 2"),
+        ({"min_events": 10, "cut_step": 0.1, "max_p_value": 0.05}, [1.3, 2], None),
+    ],
+)
+def test_a_broken_constraint_is_named(options, cutpoints, breaks):
+    assert cut(N, cutpoints, **options).edits()["breaks"][0] == breaks
+
+
+def test_a_given_order_of_levels_is_watched_and_guides_a_split():
+    model = grouped(K, [["a", "c"], ["b"]], level_order=list("abc"), monotonic_trend="none")
+    assert model.edits()["breaks"][0] == 'level_order is broken: "b" comes after "c"'
+    model = grouped(K, [list("bac")], level_order=list("acb"), monotonic_trend="none")
+    assert model.split("x", rows(K), 0)["x"].groups == [["a"], ["b", "c"]]
+
+
+def test_a_split_keeps_to_round_values():
+    data = optbin.datasets.make_credit()
+    model = optbin.obwoe(data, "default", "income", max_bins=2, cut_step=5000)
+    cuts = model.split("income", data, 1)["income"].cutpoints
+    assert [cut % 5000 for cut in cuts] == [0, 0]

@@ -13,6 +13,7 @@ from optbin._given import from_bins
 from optbin._load import load
 from optbin._model import Model
 from optbin._notices import OptbinWarning
+from optbin._screen import Selection
 
 _core.set_max_threads(_pl.thread_pool_size())
 
@@ -20,6 +21,7 @@ __all__ = [
     "Binning",
     "Model",
     "OptbinWarning",
+    "Selection",
     "__version__",
     "algorithms",
     "bin_feature",

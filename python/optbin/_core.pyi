@@ -26,11 +26,13 @@ __all__ = [
     "edits",
     "factorize",
     "fit",
+    "gains",
     "merge",
     "move_into",
     "nearest",
     "psi",
     "recounted",
+    "select",
     "set_max_threads",
     "sieves",
     "stability",
@@ -122,6 +124,10 @@ def move_into(
     model: Model, feature: str, value: str, bin_id: int | None, reason: str | None
 ) -> Model: ...
 def edits(binning: Binning) -> str: ...
+def select(
+    model: Model, rows: _Rows, recent: tuple[Counter, Recount] | None, criteria: str
+) -> tuple[Model, bytes]: ...
+def gains(binnings: Sequence[Binning], confidence: float) -> bytes: ...
 def psi(model: Model, counter: Counter, recount: Recount, bins: bool) -> bytes: ...
 def stability(model: Model, counter: Counter, recount: Recount, bins: bool) -> bytes: ...
 

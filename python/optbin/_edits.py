@@ -11,7 +11,7 @@ import polars as pl
 
 from optbin import _core
 from optbin._frames import Frame
-from optbin._notices import warn
+from optbin._notices import warn_of_new
 from optbin._recount import Roles, count, rows_of
 from optbin._values import refuse_other_zone, to_json
 
@@ -62,8 +62,7 @@ def recounted(
         origin.update(target=target, weights=weights, weighted=roles.weights is not None)
     recount = count(counter, data, roles)
     edited = _core.recounted(model, counter, recount, action, reason, json.dumps(origin))
-    known = set(model.warnings())
-    warn(message for message in edited.warnings() if message not in known)
+    warn_of_new(model.warnings(), edited.warnings())
     return edited
 
 

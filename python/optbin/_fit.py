@@ -14,6 +14,7 @@ from optbin._large.fit import fit_source
 from optbin._model import Model
 from optbin._notices import Progress, warn
 from optbin._request import own_options, request
+from optbin._values import refuse_other_zones
 
 Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley", "none"]
 TargetType = Literal["binary", "multiclass", "continuous"]
@@ -105,9 +106,10 @@ def obwoe(
         **engine_params,
     }
     origin = {role: name or _name_in(frame, column) for role, (name, column) in roles.items()}
+    own = own_options(overrides, special_values, declared)
     wishes = request(
         options,
-        own_options(overrides, special_values, declared),
+        own,
         named=feature is not None,
         origin={**origin, "weighted": weights is not None, "frame": frame.library},
         event=event,
@@ -116,10 +118,11 @@ def obwoe(
     )
     outcome = {role: (origin[role] or role, column) for role, (_, column) in roles.items()}
     if source:
-        return Model(
-            fit_source(source, names, {role: name for role, (name, _) in outcome.items()}, wishes)
-        )
-    return Model(_fit([(name, frame.buffers(name)) for name in names], outcome, wishes))
+        model = fit_source(source, names, {r: name for r, (name, _) in outcome.items()}, wishes)
+    else:
+        model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
+    refuse_other_zones(model, options, own)
+    return Model(model)
 
 
 def bin_feature(
@@ -163,7 +166,9 @@ def bin_feature(
         target_type=target_type,
         weight_type=weight_type,
     )
-    return Binning(_fit([(name, buffers(values, name))], outcome, wishes).binning(name), library)
+    model = _fit([(name, buffers(values, name))], outcome, wishes)
+    refuse_other_zones(model, options, {})
+    return Binning(model.binning(name), library)
 
 
 def _fit(

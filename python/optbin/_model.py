@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from optbin import _core, _display, _edits, _monitor, _plugin, _tables, plots
+from optbin import _core, _display, _edits, _monitor, _plugin, _screen, _tables, plots
 from optbin._binning import Binning
 from optbin._columns import is_spark
 from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
-from optbin._notices import warn
+from optbin._notices import warn, warn_of_new
 from optbin._outputs import Output, output_names, output_tables
 from optbin._recount import roles_of
 from optbin._rows import RowLookup
+from optbin._screen import Selection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -196,6 +197,53 @@ class Model:
     def edits(self, *, frame: Library | None = None) -> Table:
         """A row per edit: what changed and why, the IV before and after, and what it breaks."""
         return in_library(_edits.table(self._core), frame or self._library)
+
+    def select(
+        self,
+        data: Any,
+        recent: Any = None,
+        *,
+        min_iv: float | None = 0.02,
+        max_missing: float | None = 0.95,
+        max_correlation: float | None = 0.7,
+        max_psi: float | None = 0.25,
+        alpha: float | None = 0.01,
+        keep: Any = None,
+        target: Any = None,
+        weights: Any = None,
+    ) -> Selection:
+        """Drop ids, noise and weak, empty, drifting or redundant features, and flag likely leaks.
+
+        Args:
+            data: The rows of the fit, which show ids and correlations.
+            recent: Later rows, for the PSI.
+            min_iv: The least IV. This and each other limit is turned off by None.
+            max_missing: The largest share of missing rows.
+            max_correlation: The most that a WoE column may correlate with a stronger kept one.
+            max_psi: The largest PSI on `recent`.
+            alpha: The accepted chance that any column of pure noise is kept.
+            keep: Features that stay whatever the rules say.
+            target: In place of the fit's. It is read only with weights.
+            weights: In place of the fit's; False counts each row once.
+        """
+        limits = {
+            "min_iv": min_iv,
+            "max_missing": max_missing,
+            "max_correlation": max_correlation,
+            "max_psi": max_psi,
+            "alpha": alpha,
+        }
+        selected, verdicts = _screen.select(self._core, data, recent, target, weights, keep, limits)
+        warn_of_new(self._core.warnings(), selected.warnings())
+        return Selection(Model(selected), verdicts)
+
+    def gains(
+        self, feature: Any = None, *, confidence: float = 0.95, frame: Library | None = None
+    ) -> Table:
+        """Bins from the highest WoE down, with cumulative shares, lift, KS and a WoE interval."""
+        names = self.features if feature is None else names_of(feature)
+        table = _screen.gains([self._core.binning(name) for name in names], confidence)
+        return in_library(table, frame or self._library)
 
     def psi(
         self, data: Any, *, bins: bool = False, weights: Any = None, frame: Library | None = None

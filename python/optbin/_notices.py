@@ -27,6 +27,12 @@ def warn(messages: Iterable[str]) -> None:
         warnings.warn(message, OptbinWarning, stacklevel=level)
 
 
+def warn_of_new(before: Iterable[str], after: Iterable[str]) -> None:
+    """Warn only of what a new model adds to the one that it was made from."""
+    known = set(before)
+    warn(message for message in after if message not in known)
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import a module of an extra, or say what to install."""
     try:

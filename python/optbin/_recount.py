@@ -58,10 +58,10 @@ def rows_of(features: list[str], frame: Frame, roles: Roles) -> _core._Rows:
         if given is None:
             return None
         if isinstance(given, str) and given not in frame and role != "periods":
-            way_out = ", or weights=False to count each row once" if role == "weights" else ""
-            hint = _core.nearest(given, frame.names)
+            optional = role == "weights" or roles.periods is not None
+            way_out = f", or {role}=False to do without" if optional else ""
             raise ValueError(
-                f"the data has no column `{given}` for the {role}{hint} Pass {role}={way_out}"
+                f"the data has no column `{given}` for the {role}; pass {role}={way_out}"
             )
         name, column = frame.beside(given, role)
         return name or role, buffers(column, name or role)

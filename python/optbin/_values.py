@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from optbin import _core
+
 _EPOCH = dt.datetime(1970, 1, 1)
 _MICROSECOND = dt.timedelta(microseconds=1)
 _PLAIN = (str, int, bool, type(None))
@@ -41,6 +43,16 @@ def to_json(value: Any) -> Any:
     raise TypeError(f"{value!r} can't be used as a value; give a number, text, boolean or date")
 
 
+def refuse_other_zones(
+    model: _core.Model, shared: Mapping[str, Any], own: Mapping[str, Mapping[str, Any]]
+) -> None:
+    """`refuse_other_zone` for the special values and cuts among the options of a fit."""
+    if any(_moments([shared, own])):
+        for binning in model.binnings():
+            name = binning.feature
+            refuse_other_zone(name, binning.dtype(), {**shared, **own.get(name, {})})
+
+
 def refuse_other_zone(feature: str, dtype: str, values: Any) -> None:
     """Refuse a datetime with no zone for a column that has one, and the other way round."""
     match json.loads(dtype):
@@ -58,7 +70,7 @@ def _moments(values: Any) -> Iterator[Any]:
     # NumPy's times can't carry a zone, so they are taken as UTC, as `from_json` gives them.
     if isinstance(values, dt.datetime) and values == values:
         yield values
-    elif isinstance(values, Iterable) and not isinstance(values, str | bytes):
+    elif type(values) not in _PLAIN and np.iterable(values) and not isinstance(values, str | bytes):
         for item in values.values() if isinstance(values, Mapping) else values:
             yield from _moments(item)
 

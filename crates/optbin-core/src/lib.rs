@@ -14,6 +14,7 @@ pub mod model;
 pub mod monitor;
 mod options;
 mod recount;
+pub mod screen;
 mod simd;
 pub mod stages;
 pub mod stream;

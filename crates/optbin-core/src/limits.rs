@@ -17,5 +17,7 @@ pub const MAX_SPECIAL_VALUES: usize = 1_000;
 pub const MAX_CLASSES: usize = 100;
 /// Periods of a period column.
 pub const MAX_PERIODS: usize = 500;
+/// Features whose correlations one screening compares.
+pub const MAX_CORRELATED: usize = 5_000;
 /// Bytes of a model file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -14,6 +14,7 @@ mod plugin;
 mod progress;
 mod recount;
 mod row;
+mod screen;
 mod stream;
 mod transform;
 mod transpose;
@@ -44,6 +45,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     fit::register(module)?;
     monitor::register(module)?;
     recount::register(module)?;
+    screen::register(module)?;
     stream::register(module)?;
     transform::register(module)
 }

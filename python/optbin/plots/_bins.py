@@ -30,7 +30,8 @@ def bins(binning: Binning, metric: Metric = "woe", *, ax: Axes | None = None) ->
             f"`metric` can't be {metric!r} for a {target_type} target; "
             f"choose one of {', '.join(metrics)}"
         )
-    ax = _style.axes(ax, min(16, max(7, 2 + 0.32 * table.height)), 4.2)
+    longest = max(len(_style.shortened(label)) for label in table["bin"])
+    ax = _style.axes(ax, min(16, max(7, 2 + 0.32 * table.height)), 3.4 + 0.06 * longest)
     entries = _bars(ax, table, binning.n_bins)
     entries += _lines(ax.twinx(), table, binning, metric)
     if 0 < binning.n_bins < table.height:

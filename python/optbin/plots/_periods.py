@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: More series than this are drawn as a heat map.
-_MOST_LINES = 8
+_MOST_LINES = 10
 _WORDS = {"psi": "PSI", "iv": "IV", "woe": "WoE"}
 
 
@@ -87,7 +87,7 @@ def _lines(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
     ]
     if word == "PSI":
         for level, name in ((0.1, "moderate"), (0.25, "major")):
-            if np.nanmax(grid) > level / 3:
+            if level == 0.1 or np.nanmax(grid) > 0.1:
                 ax.axhline(level, color="grey", linewidth=0.8, linestyle="--", zorder=1)
                 place = ax.get_yaxis_transform()
                 ax.text(0.005, level, name, color="dimgrey", size=8, va="bottom", transform=place)
@@ -100,7 +100,8 @@ def _lines(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
 def _heat_map(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
     # A scale that always reaches the customary limit keeps a quiet table from looking alarming.
     scale: dict[str, Any] = {"vmin": 0, "vmax": 0.25} if word == "PSI" else {}
-    image = ax.imshow(grid, aspect="auto", cmap="cividis_r", interpolation="nearest", **scale)
+    ax.set_facecolor("#bdbdbd")
+    image = ax.imshow(grid, aspect="auto", cmap="Blues", interpolation="nearest", **scale)
     beyond = "max" if scale and np.nanmax(grid) > 0.25 else "neither"
     bar = ax.figure.colorbar(image, ax=ax, extend=beyond, pad=0.02, aspect=max(20, len(names)))
     bar.set_label(word, parse_math=False)

@@ -35,8 +35,6 @@ def series_style(at: int) -> dict[str, Any]:
         "color": _COLOURS[at % len(_COLOURS)],
         "marker": _MARKERS[at % len(_MARKERS)],
         "linestyle": _DASHES[at % len(_DASHES)],
-        "markeredgecolor": "white",
-        "markeredgewidth": 0.6,
     }
 
 

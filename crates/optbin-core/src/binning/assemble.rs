@@ -71,6 +71,11 @@ impl Binning {
         }
     }
 
+    /// Whether a bin's WoE comes from its own rows, and not from a policy.
+    pub(crate) fn is_measured(&self, bin: usize) -> bool {
+        self.source(&self.bins[bin]) == Source::Measured
+    }
+
     fn is_too_small(&self, bin: &Bin) -> bool {
         let rows = bin.counts.rows(self.target());
         rows == 0.0

@@ -30,3 +30,22 @@ fn shortest_decimal(left: f64, right: f64) -> f64 {
     let shorter = (0..=enough).rev().map_while(rounded).last();
     Some(0.0).filter(fits).or(shorter).or_else(|| (enough..17).find_map(rounded)).unwrap_or(left)
 }
+
+/// The first multiple of `step` from `x` on, as the decimal that it is meant to be.
+pub fn multiple_from(x: f64, step: f64) -> Option<f64> {
+    let decimal = |count: f64| match count * step {
+        product if step.fract() == 0.0 => Some(product),
+        product => format!("{product:.14e}").parse().ok(),
+    };
+    let count = (x / step).round();
+    [count, count + 1.0]
+        .into_iter()
+        .filter_map(decimal)
+        .find(|multiple| *multiple >= x && multiple.is_finite())
+        .map(|multiple| multiple + 0.0)
+}
+
+/// A number as a float for a column of floats, and as an integer otherwise, where that is exact.
+pub fn in_type(cut: &Value, dtype: &DataType) -> Value {
+    dtype.key(cut).map_or_else(|| cut.clone(), |key| dtype.value(key))
+}

@@ -14,7 +14,7 @@ mod unseen;
 
 use std::sync::OnceLock;
 
-pub use cuts::cut_between;
+pub use cuts::{cut_between, in_type, multiple_from};
 pub use lookup::{Locator, Output};
 pub use record::{Action, Edit, Finding, Record, Reserved, Rule};
 pub use unseen::UnseenValues;

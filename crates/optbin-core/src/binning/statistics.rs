@@ -2,7 +2,7 @@
 
 use super::Binning;
 use crate::summary::Counts;
-use crate::{TargetKind, Trend};
+use crate::{Measure, TargetKind, Trend};
 
 impl Binning {
     /// The information value, summed over the classes of a multiclass target.
@@ -26,6 +26,14 @@ impl Binning {
         let target = self.target();
         let lane = if target.kind == TargetKind::Multiclass { output } else { 1 };
         target.centre + counts.lanes[lane] / counts.weight(target)
+    }
+
+    /// The measure of the fit, and the lanes of each bin in its effective rows.
+    pub(crate) fn effective(&self) -> (Measure, Vec<Vec<f64>>) {
+        let scale = self.total().rows_per_weight(self.target());
+        let lanes = |bin: &super::Bin| bin.counts.lanes.iter().map(|count| count * scale).collect();
+        let measure = Measure::new(self.target(), self.total(), self.options().laplace_smoothing);
+        (measure, self.bins().iter().map(lanes).collect())
     }
 
     /// The shape that the regular bins' WoE has; for a multiclass target, the last class's.

@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::binning::Rule;
+use crate::binning::{Rule, in_type};
 use crate::error::fail;
 use crate::limits::MAX_BINS;
 use crate::wording::some_of;
@@ -99,7 +99,7 @@ fn checked_cuts(dtype: &DataType, cuts: Vec<Value>) -> Result<Vec<Value>> {
                 cut.quoted()
             )
         }
-        _ => Ok(dtype.key(&cut).map_or(cut, |key| dtype.value(key))),
+        _ => Ok(in_type(&cut, dtype)),
     };
     cuts.into_iter().map(own).collect()
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use crate::binning::Rule;
 use crate::error::fail;
 use crate::stages::Prefix;
-use crate::summary::Atoms;
 use crate::target::Coding;
 use crate::{
     Binner, Binning, Bins, Counter, DEFAULT_CUTOFF, Detail, Kind, Model, Options, Partition,
@@ -13,8 +12,8 @@ use crate::{
 };
 
 impl Model {
-    /// A counter for one feature's bins, with `bin` split where `rows` gain most IV. Cuts that
-    /// keep the size limit come first, and among them those that keep the trend.
+    /// A counter for one feature's bins, with `bin` split where `rows` gain most IV. Cuts on
+    /// the fit's round values come first, then those that keep the size limit, then the trend.
     ///
     /// # Errors
     /// If the bin is not regular, or holds one value only.
@@ -92,13 +91,21 @@ impl Binner for Splitter {
             let up_to = |cut: &Value| atoms.up_to_key(atoms.dtype().key_at_most(cut));
             let (lower, upper) = binning.bounds(*bin);
             let inside = lower.map_or(0, up_to)..upper.map_or(atoms.len(), up_to);
-            let cut =
-                self.best(task, &Prefix::of_groups(atoms, inside.clone().map(|atom| [atom])))?;
-            return Ok(Bins::Starts(vec![inside.start + cut]).into());
+            let round = binning.round_cuts();
+            let round_cut = |start: usize| {
+                let [below, above] = [atoms.keys()[start - 1][1], atoms.keys()[start][0]]
+                    .map(|key| atoms.dtype().value(key));
+                round.as_ref()?(&below).filter(|cut| *cut < above)
+            };
+            let prefix = Prefix::of_groups(atoms, inside.clone().map(|atom| [atom]));
+            let start = inside.start
+                + self.best(task, &prefix, |cut| round_cut(inside.start + cut).is_some())?;
+            let cuts = round_cut(start).map(|cut| vec![cut]);
+            return Ok(Partition { cuts, ..Bins::Starts(vec![start]).into() });
         }
         let cells = self.ranked_levels(task);
         let prefix = Prefix::of_groups(atoms, cells.iter().map(|cell| cell.iter().copied()));
-        let mut first = cells[..self.best(task, &prefix)?].concat();
+        let mut first = cells[..self.best(task, &prefix, |_| true)?].concat();
         first.sort_unstable();
         let rest = (0..atoms.len()).filter(|atom| first.binary_search(atom).is_err()).collect();
         Ok(Partition { ordered: true, ..Bins::Groups(vec![first, rest]).into() })
@@ -108,10 +115,11 @@ impl Binner for Splitter {
 impl Splitter {
     /// The bin's levels in their given order, or else by WoE, with the rare ones ranked as one.
     fn ranked_levels(&self, task: &Task) -> Vec<Vec<usize>> {
-        let (Self(binning, bin), atoms): (_, &Atoms) = (self, task.atoms);
-        let own = binning.groups()[*bin]
-            .iter()
-            .filter_map(|level| atoms.levels().binary_search(level).ok());
+        let (Self(binning, bin), atoms) = (self, task.atoms);
+        let listed = binning.values("level_order");
+        let levels = listed.as_ref().unwrap_or(&binning.groups()[*bin]).iter();
+        let own = levels.filter(|level| binning.slot_of_level(level) == *bin as u32);
+        let own = own.filter_map(|level| atoms.levels().binary_search(level).ok());
         let is_rare = |atom: &usize| {
             !binning.is_ordered() && atoms.rows(*atom) < task.options.min_count as f64
         };
@@ -132,7 +140,12 @@ impl Splitter {
     }
 
     /// The boundary between the cells at which to cut.
-    fn best(&self, task: &Task, prefix: &Prefix) -> Result<usize> {
+    fn best(
+        &self,
+        task: &Task,
+        prefix: &Prefix,
+        is_round: impl Fn(usize) -> bool,
+    ) -> Result<usize> {
         let (Self(binning, bin), cells) = (self, prefix.len());
         let cutoff =
             binning.options().bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * task.rows * (1.0 - 1e-12);
@@ -151,7 +164,7 @@ impl Splitter {
             }
             let smaller = prefix.rows(0, cut).min(prefix.rows(cut, cells));
             let size = (smaller >= cutoff, smaller >= cutoff.min(task.options.min_count as f64));
-            (size, trend.holds(&woe), Value::Float(iv), std::cmp::Reverse(cut))
+            (is_round(cut), size, trend.holds(&woe), Value::Float(iv), std::cmp::Reverse(cut))
         };
         (1..cells).map(merit).max().map_or_else(|| no_cut(binning, *bin), |(.., cut)| Ok(cut.0))
     }

@@ -3,11 +3,9 @@
 use serde::Serialize;
 
 use super::Sample;
+use crate::stages::NOISE_Z;
 use crate::summary::Counts;
 use crate::{Counter, Evidence, Measure, Model, Recount, Result, TargetKind};
-
-/// A reversal is significant past this many standard errors.
-const CRITICAL_Z: f64 = 1.959_963_984_540_054;
 
 /// One feature in one period. What needs a target is `None` without one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -82,7 +80,7 @@ impl Model {
                     iv: known.then(|| sample.evidence(counts)).flatten().map(iv),
                     reversals: known.then(|| scores().filter(|z| *z < 0.0).count()),
                     significant_reversals: known
-                        .then(|| scores().filter(|z| *z < -CRITICAL_Z).count()),
+                        .then(|| scores().filter(|z| *z < -NOISE_Z).count()),
                 }
             };
             sample.counts[1..].iter().enumerate().map(row).collect()
@@ -166,11 +164,7 @@ impl Sample<'_> {
         let mut pairs = Vec::new();
         for output in 0..target.outputs() {
             let woe = |bin: usize| bins[bin].woe[output];
-            let mut order: Vec<_> =
-                (0..bins.len()).filter(|bin| bins[*bin].counts.weight(target) > 0.0).collect();
-            if !self.binning.is_ordered() {
-                order.sort_by(|a, b| woe(*a).total_cmp(&woe(*b)));
-            }
+            let order = self.binning.in_order(output);
             for &[a, b] in order.array_windows().filter(|[a, b]| woe(*a) != woe(*b)) {
                 let (low, high) = if woe(a) < woe(b) { (a, b) } else { (b, a) };
                 pairs.push(Pair { low, high, output });
@@ -179,17 +173,10 @@ impl Sample<'_> {
         pairs
     }
 
-    /// By how many standard errors the rate rises across a pair; NaN if a bin is empty.
+    /// By how many standard errors the rate rises across a pair.
     fn rise(&self, counts: &[Counts], total: &Counts, pair: &Pair) -> f64 {
-        let (info, low, high) = (self.info, &counts[pair.low], &counts[pair.high]);
-        let lane = if info.kind == TargetKind::Multiclass { pair.output } else { 1 };
-        let (low_weight, high_weight) = (low.weight(info), high.weight(info));
-        let pooled =
-            |lane: usize| (low.lanes[lane] + high.lanes[lane]) / (low_weight + high_weight);
-        let mean_square = pooled(if info.kind == TargetKind::Continuous { 2 } else { lane });
-        let variance =
-            (mean_square - pooled(lane).powi(2)) * (1.0 / low_weight + 1.0 / high_weight);
-        let gap = high.lanes[lane] / high_weight - low.lanes[lane] / low_weight;
-        gap / (variance / total.rows_per_weight(info)).sqrt()
+        let scale = total.rows_per_weight(self.info);
+        let lanes = |bin: usize| move |lane: usize| counts[bin].lanes[lane] * scale;
+        self.info.z_score(lanes(pair.low), lanes(pair.high), pair.output)
     }
 }

@@ -6,6 +6,7 @@
 mod chain;
 pub mod contingency;
 pub mod costs;
+mod difference;
 mod divergence;
 mod draft;
 mod exact;
@@ -18,6 +19,7 @@ pub mod programme;
 pub mod recipe;
 pub mod trend;
 
+pub use difference::NOISE_Z;
 pub use divergence::Divergence;
 pub use draft::{Draft, Part, Scale, lowest};
 pub use merge::{ALL_PAIRS, Pick};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::constraints::{Constraint, Constraints};
 use super::relax::Order;
-use crate::binning::cut_between;
+use crate::binning::{cut_between, in_type, multiple_from};
 use crate::catalogue::Params;
 use crate::error::fail;
 use crate::limits::MAX_BINS;
@@ -153,23 +153,4 @@ impl AllowedCuts {
         }
         Ok(())
     }
-}
-
-/// The first multiple of `step` from `x` on, as the decimal that it is meant to be.
-fn multiple_from(x: f64, step: f64) -> Option<f64> {
-    let decimal = |count: f64| match count * step {
-        product if step.fract() == 0.0 => Some(product),
-        product => format!("{product:.14e}").parse().ok(),
-    };
-    let count = (x / step).round();
-    [count, count + 1.0]
-        .into_iter()
-        .filter_map(decimal)
-        .find(|multiple| *multiple >= x && multiple.is_finite())
-        .map(|multiple| multiple + 0.0)
-}
-
-/// A number as a float for a column of floats, and as an integer otherwise, where that is exact.
-fn in_type(cut: &Value, dtype: &DataType) -> Value {
-    dtype.key(cut).map_or_else(|| cut.clone(), |key| dtype.value(key))
 }

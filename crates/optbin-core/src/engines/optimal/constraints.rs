@@ -4,11 +4,8 @@ use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::catalogue::Params;
 use crate::error::fail;
-use crate::stages::Prefix;
+use crate::stages::{NOISE_Z, Prefix};
 use crate::{Result, TargetKind, Task};
-
-/// A period may reverse two neighbours by this many standard errors: its 95% sampling noise.
-const NOISE_Z: f64 = 1.96;
 
 /// One demand.
 #[derive(Clone, Debug, PartialEq)]
@@ -173,7 +170,7 @@ impl Constraints {
 }
 
 /// The standard errors by which the second bin exceeds the first, in all rows (block 0) or in one
-/// period: the pooled two-proportion test, or Welch's for means.
+/// period.
 #[inline]
 fn z_score(
     task: &Task,
@@ -184,18 +181,5 @@ fn z_score(
 ) -> f64 {
     let target = &task.atoms.coding().info;
     let lane = |from, to, lane: usize| prefix.lane(from, to, block * target.lanes() + lane);
-    let rows =
-        |from, to| (0..target.weight_lanes()).map(|class| lane(from, to, class)).sum::<f64>();
-    let response = if target.kind == TargetKind::Multiclass { output } else { 1 };
-    let (m, n) = (rows(from, middle), rows(middle, to));
-    let (a, b) = (lane(from, middle, response) / m, lane(middle, to, response) / n);
-    let variance = if target.kind == TargetKind::Continuous {
-        (lane(from, middle, 2) / m - a * a).max(0.0) / (m - 1.0)
-            + (lane(middle, to, 2) / n - b * b).max(0.0) / (n - 1.0)
-    } else {
-        let pooled = (a * m + b * n) / (m + n);
-        pooled * (1.0 - pooled) * (1.0 / m + 1.0 / n)
-    };
-    // A bin that a period lacks, or two bins with no spread at all, say nothing.
-    Some((b - a) / variance.sqrt()).filter(|z| !z.is_nan()).unwrap_or(0.0)
+    target.z_score(|at| lane(from, middle, at), |at| lane(middle, to, at), output)
 }
