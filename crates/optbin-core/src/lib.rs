@@ -10,6 +10,7 @@ mod edit;
 mod engines;
 mod error;
 pub mod limits;
+mod misread;
 pub mod model;
 pub mod monitor;
 mod options;

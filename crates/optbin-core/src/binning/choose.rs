@@ -1,6 +1,6 @@
 //! Asks an engine for a partition, verifies it and records it.
 
-use super::{Binning, Finding, Record, Reserved, Rule, cut_between, text_checks};
+use super::{Binning, Finding, Record, Reserved, Rule, cut_between};
 use crate::error::fail;
 use crate::summary::{Counts, Summary};
 use crate::wording::counted;
@@ -21,7 +21,7 @@ impl Binning {
                 options.algorithm
             );
         }
-        let text_findings = text_checks::check(&summary.atoms, settings.takes_any_text())?;
+        let misread = crate::misread::check(name, &summary.atoms, settings.takes_any_text())?;
         let task = Task::new(&summary, options, watch);
         let mut partition = match (task.atoms.len(), task.atoms.kind()) {
             (2.., _) => settings.binner().partition(&task)?,
@@ -42,7 +42,7 @@ impl Binning {
             findings.len()
         };
         findings.splice(engine_first..engine_first, partition.findings);
-        findings.extend(text_findings);
+        findings.extend(misread);
 
         let atoms = &mut summary.atoms;
         let rule = match partition.bins {

@@ -9,7 +9,6 @@ mod lookup;
 mod record;
 mod single;
 mod statistics;
-mod text_checks;
 mod unseen;
 
 use std::sync::OnceLock;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Binning, text_checks};
+use super::Binning;
 use crate::error::fail;
 use crate::wording::{SHOWN, all_of, counted};
-use crate::{Result, Unseen, Value};
+use crate::{Result, Unseen, Value, misread};
 
 /// The rows of a column that training never saw the like of.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -65,8 +65,8 @@ impl Binning {
         let show = |value: &Option<Value>| match value {
             None => "null".to_owned(),
             Some(value @ Value::Text(text)) => {
-                let folded = text_checks::folded(text);
-                let alike = |level: &&Value| matches!(level, Value::Text(level) if text_checks::folded(level) == folded);
+                let folded = misread::folded(text);
+                let alike = |level: &&Value| matches!(level, Value::Text(level) if misread::folded(level) == folded);
                 let hint = |level: &Value| {
                     format!(" (differs from {} only in case or padding)", level.quoted())
                 };

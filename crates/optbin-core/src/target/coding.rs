@@ -257,7 +257,8 @@ fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
     if census.nulls > 0 {
         fail!(
             Target,
-            "the target is null in {}; drop them or fill them in",
+            "the target is null in {}; drop them or fill them in. A file's blank lines, titles \
+             and footers are read as such rows",
             counted(census.nulls, "row")
         );
     }
@@ -293,9 +294,14 @@ fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
         fail!(
             Target,
             "the target has {} classes: {}. Recode it to two, or pass target_type=\"multiclass\" or \
-             \"continuous\"; `optimal` takes both, and `jedi_mwoe` takes classes",
+             \"continuous\"; `optimal` takes both, and `jedi_mwoe` takes classes{}",
             labels.len(),
-            listed()
+            listed(),
+            if census.counts.values().any(|rows| *rows == 1) {
+                ". A class of one row may be a second header or a total"
+            } else {
+                ""
+            }
         );
     }
     match &options.event {

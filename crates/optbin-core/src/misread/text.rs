@@ -1,15 +1,13 @@
-//! Notices text columns that are not what they seem: numbers or dates that a reader left as text,
-//! and levels that differ only in how they were typed.
+//! Numbers and dates that a reader has left as text.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::Finding;
 use crate::error::fail;
 use crate::summary::Atoms;
 use crate::wording::some_of;
-use crate::{Result, Value};
+use crate::{Finding, Result, Value};
 
 /// Up to this many distinct values may well be codes.
 const CODES: usize = 20;
@@ -36,55 +34,38 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// Refuses numbers and dates held as text, unless the user has declared them to be levels.
-pub(super) fn check(atoms: &Atoms, declared: bool) -> Result<Vec<Finding>> {
+/// Refuses a column of many numbers or dates, and warns of one with few.
+pub(super) fn check(atoms: &Atoms) -> Result<Option<Finding>> {
     let levels = atoms.levels();
-    if !matches!(levels.first(), Some(Value::Text(_))) {
-        return Ok(Vec::new());
-    }
-    let mut findings = Vec::from_iter(lookalikes(levels));
-    if declared {
-        return Ok(findings);
-    }
     let judged = || texts(levels).step_by(levels.len().div_ceil(JUDGED));
-    let odd = || some_of(odd_values(levels).map(|text| Value::from(text).quoted()));
-    if levels.len() > CODES && is_mostly(judged(), 0.9, is_date) {
+    let (held, many) = if is_mostly(judged(), 0.9, is_date) {
         let examples = some_of(levels.iter().take(3).map(Value::quoted));
-        fail!(
-            Text,
-            "it holds dates as text, such as {examples}. Parse it to dates, or name it in categorical="
-        );
-    }
-    if levels.len() > CODES && is_mostly(judged(), 0.9, is_number) {
-        let cause = Some(odd())
-            .filter(|odd| !odd.is_empty())
-            .map_or_else(String::new, |odd| format!("; these are not plain numbers: {odd}"));
-        fail!(
-            Text,
-            "it holds numbers as text{cause}. Cast it to numbers, or name it in categorical="
-        );
-    }
-    let rows_of_numbers = || {
-        texts(levels)
-            .enumerate()
-            .filter(|(_, text)| is_number(text))
-            .map(|(atom, _)| atoms.rows(atom))
-            .sum::<f64>()
+        (format!("dates as text, such as {examples}. Parse it to dates"), true)
+    } else if is_mostly(judged(), 0.5, is_number) {
+        let odd = some_of(odd_values(levels).map(|text| Value::from(text).quoted()));
+        let rows = |numbers: bool| -> f64 {
+            let alike = texts(levels).enumerate().filter(|(_, text)| is_number(text) == numbers);
+            alike.map(|(atom, _)| atoms.rows(atom)).sum()
+        };
+        let refused = levels.len() > CODES && is_mostly(judged(), 0.9, is_number);
+        // A few plain numbers are codes, and so are numbers among mostly words.
+        if !refused && (odd.is_empty() || rows(true) < rows(false)) {
+            return Ok(None);
+        }
+        let cause =
+            if odd.is_empty() { odd } else { format!("; these are not plain numbers: {odd}") };
+        (format!("numbers as text{cause}. Cast it to numbers"), refused)
+    } else {
+        return Ok(None);
     };
-    if is_mostly(judged(), 0.5, is_number)
-        && odd_values(levels).next().is_some()
-        && rows_of_numbers() >= 0.5 * (0..atoms.len()).map(|atom| atoms.rows(atom)).sum::<f64>()
-    {
-        let note = format!(
-            "it is binned as text, though most values are numbers; these are not plain numbers: {}. Cast it to numbers, or name it in categorical=",
-            odd()
-        );
-        findings.push(Finding::note(note).warning());
+    if many && levels.len() > CODES {
+        fail!(Text, "it holds {held}, or name it in categorical=");
     }
-    Ok(findings)
+    let note = format!("it is binned as levels, but holds {held}, or name it in categorical=");
+    Ok(Some(Finding::note(note).warning()))
 }
 
-fn texts(levels: &[Value]) -> impl Iterator<Item = &str> + Clone {
+pub(super) fn texts(levels: &[Value]) -> impl Iterator<Item = &str> + Clone {
     levels
         .iter()
         .filter_map(|level| if let Value::Text(text) = level { Some(text.as_str()) } else { None })
@@ -126,31 +107,4 @@ fn odd_values(levels: &[Value]) -> impl Iterator<Item = &str> {
     let odd = texts(levels).filter(|text| !is_plain_number(text));
     let has_digit = |text: &&str| text.bytes().any(|byte| byte.is_ascii_digit());
     odd.clone().filter(move |text| !has_digit(text)).chain(odd.filter(has_digit))
-}
-
-/// A level without its case and padding.
-pub(super) fn folded(text: &str) -> std::borrow::Cow<'_, str> {
-    let text = text.trim();
-    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
-        text.into()
-    } else {
-        text.to_lowercase().into()
-    }
-}
-
-fn lookalikes(levels: &[Value]) -> Option<Finding> {
-    if texts(levels).all(|text| folded(text) == text) {
-        return None;
-    }
-    let mut seen = foldhash::HashMap::with_capacity_and_hasher(levels.len(), Default::default());
-    let pair = |text| {
-        let first: &str = seen.entry(folded(text)).or_insert(text);
-        (first != text)
-            .then(|| format!("{} and {}", Value::from(first).quoted(), Value::from(text).quoted()))
-    };
-    let pairs = some_of(texts(levels).filter_map(pair));
-    let note = format!(
-        "some levels differ only in case or padding and are kept apart: {pairs}. If they mean the same, clean them first"
-    );
-    (!pairs.is_empty()).then(|| Finding::note(note).warning())
 }
