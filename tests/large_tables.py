@@ -58,7 +58,7 @@ def fit(data, **options):
 def engines():
     """Each engine, with the features that it takes."""
     columns = {"numerical": ["normal", "sorted", "zeros", "days"], "categorical": ["grade", "flag"]}
-    listed = [("optimal", "numerical"), ("optimal", "categorical")]
+    listed = optbin.algorithms().select("algorithm", "kind").rows()
     return [(name, kind, columns[kind]) for name, kind in listed]
 
 

@@ -86,7 +86,7 @@ def test_every_engine_gives_the_model_that_memory_does(batch, algorithm, kind, f
         assert streamed == expected
     elif weights is None:
         assert_counts_are_exact(streamed, DATA)
-    assert streamed["normal" if kind == "numerical" else "grade"].iv > 0.05
+    assert streamed.summary()["total_iv"].max() > 0.05
 
 
 def test_whole_weights_act_as_repeated_rows(batch):

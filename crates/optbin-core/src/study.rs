@@ -2,7 +2,7 @@
 
 use crate::binning::Binning;
 use crate::error::fail;
-use crate::summary::{Partial, Pass, Summariser, Summary};
+use crate::summary::{Budget, Partial, Pass, Summariser, Summary};
 use crate::target::Coding;
 use crate::{Column, Options, Result, Settings, Target, Task, Watch};
 
@@ -54,6 +54,12 @@ impl Study {
             coding.clone(),
         );
         Self { name: name.to_owned(), settings, summariser }
+    }
+
+    /// The same fit, laid out for a table that is read in batches.
+    pub(crate) fn streamed(mut self) -> Self {
+        self.summariser.budget = Budget::STREAMED;
+        self
     }
 
     /// The feature's name.

@@ -120,7 +120,7 @@ impl StreamFit {
         let (plan, studies) = Plan::new(self.schema.clone(), &coding, self.request.clone())?;
         let open = studies.into_iter().map(|(at, study)| {
             let required = self.request.is_named(study.name());
-            Open { at, study, required, pass: None, trace: None }
+            Open { at, study: study.streamed(), required, pass: None, trace: None }
         });
         let open: Vec<Open> = open.collect();
         let numerical = open.iter().filter(|open| open.is_numerical());

@@ -62,8 +62,15 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// Guesses from evenly spaced rows of `sample`, for a column of `rows` rows in all.
-    pub fn guess(sample: &Column, reader: &mut KeyReader, reserved: usize, rows: u64) -> Self {
+    /// Guesses from evenly spaced rows of `sample`, for a column of `rows` rows in all. The
+    /// buckets are `slack` times as fine as the sample calls for.
+    pub fn guess(
+        sample: &Column,
+        reader: &mut KeyReader,
+        reserved: usize,
+        rows: u64,
+        slack: f64,
+    ) -> Self {
         let gap = sample.len() / (rows / 32).clamp(512, 4096) as usize;
         let mut places = Vec::new();
         for piece in sample.every(gap.max(1), 0..sample.len()) {
@@ -75,12 +82,13 @@ impl Layout {
         let mut layout = Self { grids: Vec::new(), buckets: 0, settles };
         layout.push(0, Grid { last: reserved as u16, ..Grid::default() });
 
+        let windows_each = slack * windows(rows) as f64 / places.len() as f64;
         let mut next = 1;
         for run in places.chunk_by(|a, b| a >> BINADE_BITS == b >> BINADE_BITS) {
             let binade = (run[0] >> BINADE_BITS) as usize;
             if binade < BINADES - 1 {
                 layout.fill(next, binade);
-                layout.push(binade, sampled_grid(run, windows(rows) as f64 / places.len() as f64));
+                layout.push(binade, sampled_grid(run, windows_each));
                 next = binade + 1;
             }
         }

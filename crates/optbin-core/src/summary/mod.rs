@@ -24,6 +24,6 @@ pub(crate) use distinct::too_many_values;
 pub use moments::Moments;
 pub use pass::{Accumulator, Partial, Pass};
 pub use sketch::Sketch;
-pub(crate) use summariser::Summariser;
+pub(crate) use summariser::{Budget, Summariser};
 pub use summariser::{Detail, Probe};
 pub(crate) use tally::Tally;

@@ -14,8 +14,20 @@ use crate::error::fail;
 use crate::target::Coding;
 use crate::{Column, DataType, Kind, Result, Value};
 
-/// Rows that a pass may read value by value, unless the engine needs every value.
-const GATHERED_ROWS: f64 = (1 << 17) as f64;
+/// How much a pass may hold. It changes the number of passes, and never the result.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    /// Buckets of the first pass for each one that the sample calls for.
+    slack: f64,
+    /// Rows that a pass may read value by value, unless the engine needs every value.
+    gathered_rows: f64,
+}
+
+impl Budget {
+    const IN_MEMORY: Self = Self { slack: 1.0, gathered_rows: (1 << 17) as f64 };
+    /// Another pass is dear, and the counts of all columns are held and sent together.
+    pub const STREAMED: Self = Self { slack: 2.0, gathered_rows: (1 << 15) as f64 };
+}
 
 /// How finely an engine needs a numerical column. A categorical one always has an atom per level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +62,7 @@ pub(crate) struct Summariser {
     detail: Detail,
     specials: Vec<Vec<Value>>,
     coding: Coding,
+    pub budget: Budget,
     layout: Option<Layout>,
     summary: Option<Summary>,
     /// Once the fine atoms are known, they stand in `summary` and the cells under them here.
@@ -72,6 +85,7 @@ impl Summariser {
             detail,
             specials,
             coding,
+            budget: Budget::IN_MEMORY,
             layout: None,
             summary: None,
             under: None,
@@ -114,7 +128,8 @@ impl Summariser {
         }
         let mut reader =
             KeyReader::with_specials(sample.dtype(), self.specials.iter().map(Vec::as_slice));
-        let layout = Layout::guess(sample, &mut reader, 1 + self.specials.len(), self.coding.rows);
+        let (reserved, rows) = (1 + self.specials.len(), self.coding.rows);
+        let layout = Layout::guess(sample, &mut reader, reserved, rows, self.budget.slack);
         Step::Buckets(self.layout.insert(layout).clone())
     }
 
@@ -217,6 +232,7 @@ impl Summariser {
         let Some(cells) = self.cells().filter(|_| !opened.is_empty()) else { return Vec::new() };
         let lanes = self.coding.info.weight_lanes();
         let total = cells.tally.sum(0..cells.len())[..lanes].iter().sum::<i64>() as f64;
+        let gathered_rows = self.budget.gathered_rows / opened.len() as f64;
         let (mut openings, mut buckets) = (Vec::new(), 0);
         let mut push = |keys: [u64; 2], grid: Option<Grid>| {
             let grid = grid.map(|grid| grid.numbered_from(buckets));
@@ -229,8 +245,7 @@ impl Summariser {
             let (from, to) = (self.dtype.place(low), self.dtype.place(high));
             let inside = &edges
                 [edges.partition_point(|key| *key < low)..edges.partition_point(|key| *key < high)];
-            if from == to || share * self.coding.rows as f64 <= GATHERED_ROWS / opened.len() as f64
-            {
+            if from == to || share * self.coding.rows as f64 <= gathered_rows {
                 push([low, high], None);
             } else if inside.is_empty() {
                 let wanted = (16_384.0 * share) as usize;
