@@ -84,9 +84,10 @@ def test_every_engine_gives_the_model_that_memory_does(batch, algorithm, kind, f
     streamed, expected = fit(DATA.lazy(), **options), fit(DATA, **options)
     if (algorithm, kind) != ("sketch", "numerical"):
         assert streamed == expected
-    elif weights is None:
+        return
+    assert streamed["normal"].iv == pytest.approx(expected["normal"].iv, rel=0.05)
+    if weights is None:
         assert_counts_are_exact(streamed, DATA)
-    assert streamed.summary()["total_iv"].max() > 0.05
 
 
 def test_whole_weights_act_as_repeated_rows(batch):
