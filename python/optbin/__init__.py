@@ -13,6 +13,7 @@ from optbin._given import from_bins
 from optbin._load import load
 from optbin._model import Model
 from optbin._notices import OptbinWarning
+from optbin._scorecard import Scorecard, Validation, scorecard
 from optbin._screen import Selection
 
 _core.set_max_threads(_pl.thread_pool_size())
@@ -21,7 +22,9 @@ __all__ = [
     "Binning",
     "Model",
     "OptbinWarning",
+    "Scorecard",
     "Selection",
+    "Validation",
     "__version__",
     "algorithms",
     "bin_feature",
@@ -33,4 +36,5 @@ __all__ = [
     "load",
     "obwoe",
     "plots",
+    "scorecard",
 ]

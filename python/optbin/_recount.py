@@ -22,7 +22,9 @@ class Roles:
     periods: Any = None
 
 
-def roles_of(model: _core.Model, target: Any, weights: Any, periods: Any = None) -> Roles:
+def roles_of(
+    model: _core.Model | _core.Scorecard, target: Any, weights: Any, periods: Any = None
+) -> Roles:
     """What the call gives, or else the columns of the fit. False stands for no such column."""
     origin = json.loads(model.origin())
     if target is None and origin["target"] is None:

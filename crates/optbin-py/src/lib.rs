@@ -14,6 +14,7 @@ mod plugin;
 mod progress;
 mod recount;
 mod row;
+mod scorecard;
 mod screen;
 mod stream;
 mod transform;
@@ -46,6 +47,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     monitor::register(module)?;
     recount::register(module)?;
     screen::register(module)?;
+    scorecard::register(module)?;
     stream::register(module)?;
     transform::register(module)
 }

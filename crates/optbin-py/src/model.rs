@@ -26,11 +26,6 @@ impl Model {
         py.detach(|| optbin_core::Model::from_json(text)).map(Self).or_raise()
     }
 
-    #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| optbin_core::Model::load(path)).map(Self).or_raise()
-    }
-
     fn to_json(&self) -> String {
         self.0.to_json()
     }

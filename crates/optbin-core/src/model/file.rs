@@ -9,7 +9,7 @@ use super::{Feature, Model, Origin};
 use crate::binning::Record;
 use crate::error::fail;
 use crate::limits::MAX_FILE_BYTES;
-use crate::{Binning, Error, ErrorKind, Result};
+use crate::{Binning, Error, ErrorKind, Result, Scorecard, scorecard};
 
 /// The newest version of the format, which is the one that is written.
 pub const FORMAT_VERSION: u64 = 1;
@@ -23,26 +23,26 @@ struct Header {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Document<O, F> {
+struct Document<O, F, S> {
     format: String,
     version: u64,
     origin: O,
     features: F,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scorecard: Option<S>,
 }
 
-impl Model {
-    /// The text of the model's file.
-    pub fn to_json(&self) -> String {
-        let document = Document {
-            format: FORMAT.to_owned(),
-            version: FORMAT_VERSION,
-            origin: &self.origin,
-            features: &self.features,
-        };
-        serde_json::to_string(&document).expect("every key is text")
-    }
+/// What a file holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Saved {
+    /// Bins alone.
+    Model(Model),
+    /// Bins with points.
+    Scorecard(Box<Scorecard>),
+}
 
-    /// Reads the text of a model file.
+impl Saved {
+    /// Reads the text of a file.
     ///
     /// # Errors
     /// If the text is cut off, inconsistent, not a model or from a newer release.
@@ -60,11 +60,59 @@ impl Model {
                 fail!(File, "this is not an optbin model: it lacks a known `format` and `version`")
             }
         }
-        let document: Document<Origin, Vec<Feature>> =
+        let document: Document<Origin, Vec<Feature>, scorecard::Record> =
             serde_json::from_str(text).map_err(damaged)?;
-        Self::new(document.origin, document.features).map_err(|error| {
+        let saved = Model::new(document.origin, document.features).and_then(|model| {
+            Ok(match document.scorecard {
+                Some(record) => Self::Scorecard(Box::new(Scorecard::new(model, record)?)),
+                None => Self::Model(model),
+            })
+        });
+        saved.map_err(|error| {
             Error::new(ErrorKind::File, format!("the model is inconsistent: {error}"))
         })
+    }
+
+    /// Reads a file that any language saved.
+    ///
+    /// # Errors
+    /// As [`read_file`] and [`Saved::from_json`].
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_json(&read_file(path)?)
+            .map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())))
+    }
+
+    fn into_model(self) -> Model {
+        match self {
+            Self::Model(model) => model,
+            Self::Scorecard(card) => card.model().clone(),
+        }
+    }
+}
+
+impl Model {
+    /// The text of the model's file.
+    pub fn to_json(&self) -> String {
+        self.to_json_with(None)
+    }
+
+    pub(crate) fn to_json_with(&self, scorecard: Option<&scorecard::Record>) -> String {
+        let document = Document {
+            format: FORMAT.to_owned(),
+            version: FORMAT_VERSION,
+            origin: &self.origin,
+            features: &self.features,
+            scorecard,
+        };
+        serde_json::to_string(&document).expect("every key is text")
+    }
+
+    /// Reads the text of a model file.
+    ///
+    /// # Errors
+    /// As [`Saved::from_json`].
+    pub fn from_json(text: &str) -> Result<Self> {
+        Saved::from_json(text).map(Saved::into_model)
     }
 
     /// Writes the model. If that fails, a file that was there stays whole.
@@ -75,14 +123,12 @@ impl Model {
         write_file(path.as_ref(), self.to_json().as_bytes())
     }
 
-    /// Reads a model that any language saved.
+    /// Reads a model that any language saved, or the bins of a scorecard.
     ///
     /// # Errors
     /// As [`read_file`] and [`Model::from_json`].
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::from_json(&read_file(path)?)
-            .map_err(|error| Error::new(error.kind(), format!("{}: {error}", path.display())))
+        Saved::load(path.as_ref()).map(Saved::into_model)
     }
 }
 

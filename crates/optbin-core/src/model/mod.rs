@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use file::{FORMAT_VERSION, read_file, write_file};
+pub use file::{FORMAT_VERSION, Saved, read_file, write_file};
 pub use plan::{Plan, Request};
 
 use crate::error::fail;

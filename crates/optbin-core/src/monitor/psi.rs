@@ -21,6 +21,17 @@ pub struct Shift<'m> {
     pub unseen_share: f64,
 }
 
+impl Shift<'_> {
+    /// The word of [`Shift::shift`] for any PSI.
+    pub fn word(psi: f64) -> &'static str {
+        match psi {
+            ..0.1 => "stable",
+            ..0.25 => "moderate",
+            _ => "major",
+        }
+    }
+}
+
 /// One bin's part in a [`Shift`].
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BinShift<'m> {
@@ -57,13 +68,7 @@ impl Model {
             vec![Shift {
                 feature: sample.binning.feature(),
                 psi,
-                shift: if psi < 0.1 {
-                    "stable"
-                } else if psi < 0.25 {
-                    "moderate"
-                } else {
-                    "major"
-                },
+                shift: Shift::word(psi),
                 top_bin: top.map_or("", |bin| bin.bin),
                 unseen_share: bins
                     .iter()

@@ -170,7 +170,11 @@ impl Counter {
         survey.coding(&self.target_options())
     }
 
-    pub(crate) fn encode(&self, rows: &Rows, coding: Option<&Coding>) -> Result<Target> {
+    /// The target and weights of some rows, read as at the fit.
+    ///
+    /// # Errors
+    /// If they can't be used, or the columns differ in length.
+    pub fn encode(&self, rows: &Rows, coding: Option<&Coding>) -> Result<Target> {
         let reading = self.read(rows)?;
         let coding = coding.cloned().map_or_else(|| self.coding(&reading.survey()), Ok)?;
         let target = reading.encode(coding)?;
