@@ -138,7 +138,8 @@ def _from_pyarrow(array: Any) -> Buffers:
         return _from_pyarrow(array.cast(wanted))
     if pa.types.is_nested(kind) or isinstance(kind, pa.BaseExtensionType):
         return Unusable(str(kind), len(array))
-    return pa.chunked_array([array]) if isinstance(array, pa.Array) else array
+    chunked = pa.chunked_array([array]) if isinstance(array, pa.Array) else array
+    return chunked if hasattr(chunked, "__arrow_c_stream__") else pl.Series(chunked)  # before 16
 
 
 def _from_numpy(array: NDArray[Any], name: str) -> Buffers:

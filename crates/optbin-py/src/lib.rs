@@ -7,6 +7,7 @@ mod engines;
 mod errors;
 mod fit;
 mod input;
+mod memory;
 mod model;
 mod monitor;
 mod objects;

@@ -1,6 +1,6 @@
 //! Applies binnings to columns that lie in memory.
 
-use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
+use numpy::{Element, PyArray1, PyArrayMethods};
 use optbin_core::binning::{Locator, UnseenValues};
 use optbin_core::{Column, Output, threads};
 use pyo3::exceptions::PyValueError;
@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use crate::binning::Binning;
 use crate::errors::OrRaise;
 use crate::input::Input;
+use crate::memory::unwritten;
 use crate::transpose::{TILE, by_shares};
 
 type Arrays<'py> = (Vec<Bound<'py, PyAny>>, Vec<String>);
@@ -43,7 +44,7 @@ fn transform<'py>(
     }
 }
 
-fn look_up<'py, T: Element + Copy + Send + Sync>(
+fn look_up<'py, T: Element + bytemuck::Pod + Send + Sync>(
     py: Python<'py>,
     binnings: &[Py<Binning>],
     inputs: &[Input],
@@ -57,19 +58,11 @@ fn look_up<'py, T: Element + Copy + Send + Sync>(
         jobs.extend(tables(binning).into_iter().map(job));
     }
     let rows = common_length(&jobs)?;
-    // SAFETY: the arrays are new, so nothing else refers to them, and they are either written
-    // whole or dropped. NumPy's allocator asks for huge pages, which halves the time.
-    let (arrays, outs): (_, Vec<&mut [T]>) = unsafe {
-        let out = |start: *mut T| std::slice::from_raw_parts_mut(start, rows);
-        if stacked {
-            let matrix = PyArray2::<T>::new(py, [jobs.len(), rows], false);
-            let outs = (0..jobs.len()).map(|at| out(matrix.data().add(at * rows))).collect();
-            (vec![matrix.into_any()], outs)
-        } else {
-            let arrays = jobs.iter().map(|_| PyArray1::<T>::new(py, rows, false));
-            arrays.map(|array| (array.clone().into_any(), out(array.data()))).unzip()
-        }
-    };
+    let (count, len) = if stacked { (1, jobs.len() * rows) } else { (jobs.len(), rows) };
+    // SAFETY: the buffers are either written whole or dropped.
+    let mut buffers: Vec<Vec<T>> = (0..count).map(|_| unsafe { unwritten(len) }).collect();
+    let mut outs: Vec<_> = buffers.iter_mut().flat_map(|all| all.chunks_mut(rows.max(1))).collect();
+    outs.resize_with(jobs.len(), Default::default);
     let interleaved = inputs.len() > 1 && rows > TILE && inputs.iter().all(Input::is_strided);
     let unseen = py.detach(|| match (interleaved, rows * jobs.len() < threads::MORSEL) {
         (true, _) => by_tiles(&jobs, outs, rows),
@@ -79,7 +72,11 @@ fn look_up<'py, T: Element + Copy + Send + Sync>(
     let warning = |(job, unseen): (&Job<T>, _)| job.binning.unseen_warning(&unseen);
     let mut warnings: Vec<_> = jobs.iter().zip(unseen.or_raise()?).filter_map(warning).collect();
     warnings.dedup();
-    Ok((arrays, warnings))
+    let array = |buffer| match PyArray1::from_vec(py, buffer) {
+        all if stacked => all.reshape([jobs.len(), rows]).map(Bound::into_any),
+        column => Ok(column.into_any()),
+    };
+    Ok((buffers.into_iter().map(array).collect::<PyResult<_>>()?, warnings))
 }
 
 fn common_length<T>(jobs: &[Job<T>]) -> PyResult<usize> {

@@ -60,27 +60,8 @@ fn mapped<T: bytemuck::Pod + Send + Sync>(
     column: &Column,
     table: &[T],
 ) -> PolarsResult<(Vec<T>, UnseenValues)> {
-    let mut values = bytemuck::zeroed_vec(column.len());
-    #[cfg(target_os = "linux")]
-    use_huge_pages(&values);
+    // SAFETY: the values are either written whole or dropped.
+    let mut values = unsafe { crate::memory::unwritten(column.len()) };
     let unseen = binning.map_into(column, table, &mut values).map_err(failure)?;
     Ok((values, unseen))
-}
-
-/// Faulting in a large result by small pages takes longer than computing it.
-#[cfg(target_os = "linux")]
-fn use_huge_pages<T>(buffer: &[T]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    let start = buffer.as_ptr().cast::<u8>();
-    let skip = start.align_offset(HUGE_PAGE);
-    if let Some(len) = size_of_val(buffer).checked_sub(skip).filter(|len| *len >= HUGE_PAGE) {
-        // SAFETY: the range lies within `buffer`, and this advice changes no contents.
-        unsafe {
-            libc::madvise(
-                start.add(skip).cast_mut().cast(),
-                len - len % HUGE_PAGE,
-                libc::MADV_HUGEPAGE,
-            )
-        };
-    }
 }
