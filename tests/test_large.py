@@ -158,6 +158,41 @@ def test_summaries_do_not_grow_with_the_rows(passes):
     assert largest(3_000_000, "optimal") < 1.2 * largest(300_000, "optimal") < 500_000
 
 
+def counting(millions, read):
+    """A source with a new `x` in every row, which notes how many millions have been `read`."""
+
+    def batches(columns, predicate, rows, size):
+        for million in range(1 if rows else millions):
+            read.append(million + 1)
+            x = np.arange(million * 10**6, (million + 1) * 10**6)
+            table = pl.DataFrame({"x": x, "twin": x, "digit": x & 7, "y": x & 15 == 3})
+            yield table.select(columns or table.columns).head(rows or table.height)
+
+    schema = {"x": pl.Int64, "twin": pl.Int64, "digit": pl.Int64, "y": pl.Boolean}
+    return register_io_source(batches, schema=schema)
+
+
+def test_too_many_distinct_values_are_refused_before_any_is_held(passes):
+    read = []
+    with pytest.raises(ValueError, match=r"`x`: the engine needs every.*needs less: optimal, mob"):
+        optbin.obwoe(counting(80, read), "y", "x", algorithm="jedi")
+    assert len(passes) == 2
+    assert 50 < read[-1] < 80
+
+
+def test_too_many_distinct_values_skip_a_column_that_was_not_named(passes):
+    with pytest.warns(optbin.OptbinWarning, match="`x`: skipped: the engine needs every distinct"):
+        model = optbin.obwoe(counting(60, []).drop("twin"), "y", algorithm="jedi")
+    assert model.table("digit")["count"].sum() == 60_000_000
+    assert max(len(result) for _, result in passes) < 1_000_000
+
+
+def test_columns_of_many_distinct_values_take_turns(passes):
+    model = optbin.obwoe(counting(10, []).drop("digit"), "y", algorithm="jedi")
+    assert [names for names, _ in passes[2:]] == [["y", "x", "twin"], ["y", "x"], ["y", "twin"]]
+    assert model["x"].cutpoints == model["twin"].cutpoints
+
+
 SORTED = awkward(200_000).select("y", "w", x=pl.col("sorted"))
 ROW = pl.int_range(pl.len())
 CHANGES = {
@@ -217,6 +252,14 @@ def test_a_file_that_fails_is_named(tmp_path, damage, broken):
     query = getattr(pl, f"scan_{kind}")(tmp_path if broken == 3 else tmp_path / "*", **options)
     with pytest.raises(ValueError, match=f"the file {re.escape(str(path))} can't be read"):
         optbin.obwoe(query.filter(pl.col("y") >= 0), "y")
+
+
+def test_a_listed_file_of_no_bytes_is_named(tmp_path):
+    paths = [tmp_path / "a[1].parquet", tmp_path / "b.parquet"]
+    DATA.write_parquet(paths[0])
+    paths[1].touch()
+    with pytest.raises(ValueError, match=r"the file .*b\.parquet can't be read"):
+        fit(pl.scan_parquet(paths, glob=False))
 
 
 def test_a_failing_query_over_sound_files_keeps_its_own_error(tmp_path):
@@ -300,3 +343,8 @@ def test_a_transform_stays_lazy_and_can_be_sunk(tmp_path):
     model = fit(DATA.lazy())
     model.transform(DATA.lazy(), keep="y").sink_parquet(tmp_path / "woe.parquet")
     assert pl.read_parquet(tmp_path / "woe.parquet").equals(model.transform(DATA, keep="y"))
+
+
+def test_a_score_stays_lazy():
+    card = optbin.scorecard(fit(DATA.lazy()), DATA)
+    assert card.score(DATA.lazy()).collect()["score"].equals(card.score(DATA))

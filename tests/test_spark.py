@@ -212,3 +212,12 @@ def test_psi_refuses_the_weights_that_it_would_in_memory(on_spark, weight):
 def test_a_call_that_needs_rows_in_memory_collects_none(on_spark):
     with pytest.raises(TypeError, match=r"needs its rows in memory.*\.toArrow\(\)"):
         fit(DATA).split("normal", on_spark(DATA), 0)
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+def test_scores_are_those_that_memory_gives(on_spark):
+    card, later = optbin.scorecard(fit(DATA), DATA), drifted()
+    table = on_spark(later, 1)
+    for call in (card.score, card.probability, card.contributions):
+        assert_runs_in_the_jvm(call(table, keep="y"))
+        assert_frame_equal(collected(call(table, keep="y")), call(later, keep="y"), rel_tol=1e-12)

@@ -8,12 +8,14 @@ import json
 import os
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import polars as pl
 
 _FAILURES = (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError)
+# A larger plan holds rows, which as JSON would take many times their memory.
+_PLAN_BYTES = 10_000_000
 
 
 @contextmanager
@@ -21,9 +23,13 @@ def naming_the_file(query: pl.LazyFrame) -> Iterator[None]:
     """Turn a failure of `query` that one local file causes into an error that names it."""
     try:
         yield
+    except pl.exceptions.InvalidOperationError:
+        raise  # An expression is at fault, so no file need be read again.
     except _FAILURES as error:
-        with warnings.catch_warnings():
-            # Only the JSON form of a plan shows its scans with all their options.
+        path = None
+        # Only the deprecated JSON form of a plan shows its scans with all their options. If the
+        # search fails, Polars' own error stands.
+        with warnings.catch_warnings(), suppress(Exception):
             warnings.simplefilter("ignore")
             path = next(filter(None, map(_broken_file, _scans(query))), None)
         if path is None:
@@ -41,15 +47,13 @@ def _scans(query: pl.LazyFrame) -> list[dict[str, Any]]:
             scans.append(node)
         return node
 
-    try:
+    if len(query.serialize()) <= _PLAN_BYTES:
         json.loads(query.serialize(format="json"), object_hook=note)
-    except _FAILURES:
-        return []
     return scans
 
 
 def _broken_file(scan: dict[str, Any]) -> str | None:
-    """The first file that the scan fails on, by halving; at most one more reading of them all."""
+    """The first file that the scan fails on, by halving; that reads them all about once more."""
     paths = [path for source in scan["sources"]["Paths"] for path in _expand(source["inner"])]
     if not paths or not _fails(scan, paths[:1]):
         # The first file gives the others their schema.
@@ -63,8 +67,10 @@ def _broken_file(scan: dict[str, Any]) -> str | None:
 
 
 def _expand(source: str) -> list[str]:
+    if os.path.isfile(source):
+        return [source]
     pattern = os.path.join(glob.escape(source), "**") if os.path.isdir(source) else source
-    found = [source] if os.path.isfile(source) else glob.glob(pattern, recursive=True)
+    found = glob.glob(pattern, recursive=True)
     return sorted(path for path in found if os.path.isfile(path) and os.path.getsize(path))
 
 

@@ -102,3 +102,26 @@ vectorised! {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evenly_spaced_values_do_not_mislead_the_estimate() {
+        const ROWS: usize = 4_000_000;
+        let estimate = |column: Column| {
+            let mut trace = Trace::new(true);
+            trace.add(&column, &vec![1; ROWS], 0..ROWS).unwrap();
+            trace.distinct().unwrap() as f64 / ROWS as f64
+        };
+        for step in [1, 1000, 1 << 20, (1 << 32) + 1] {
+            let whole: Vec<i64> = (0..ROWS as i64).map(|row| row * step).collect();
+            let floats: Vec<f64> = whole.iter().map(|n| *n as f64 / 4.0).collect();
+            // Four standard errors.
+            for ratio in [estimate((&whole).into()), estimate((&floats).into())] {
+                assert!((ratio - 1.0).abs() < 0.18, "step {step}: {ratio}");
+            }
+        }
+    }
+}
