@@ -114,7 +114,7 @@ def test_bad_arguments_are_named(small):
         small.validate({"new": rows(N)[:0]})
     with pytest.raises(ValueError, match="`target` names `old`"):
         small.validate({"new": rows(N)}, target={"old": False})
-    with pytest.raises(ValueError, match="the card's own rows"):
+    with pytest.raises(ValueError, match="the rows of the fit"):
         small.validate({"development": rows(N)})
     with pytest.raises(ValueError, match="`bands` can't be 1;"):
         small.validate(bands=1)

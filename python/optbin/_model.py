@@ -282,6 +282,22 @@ class Model:
         """One feature's bins, or with no feature the ranking by IV. See `optbin.plots`."""
         return plots.iv(self, ax=ax) if feature is None else self[feature].plot(metric, ax=ax)
 
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        samples: Any = None,
+        *,
+        title: str | None = None,
+        weights: Any = None,
+    ) -> None:
+        """Write the settings, bins, plots and edits as one ".html" page or ".xlsx" workbook.
+
+        `samples` is `{name: table}`, and adds each feature's PSI on each; `weights` is as in `psi`.
+        """
+        from optbin import _report
+
+        _report.write(path, lambda: _report.of_model(self, title, samples, weights))
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
         self._core.save(os.path.expanduser(path))

@@ -21,7 +21,8 @@ from optbin._rows import RowLookup
 from optbin._scorecard import tables
 from optbin._scorecard.distribution import Distribution
 from optbin._scorecard.rows import Floats, logistic, look_up, read
-from optbin._scorecard.validation import DEVELOPMENT, Validation
+from optbin._scorecard.samples import DEVELOPMENT, each_sample
+from optbin._scorecard.validation import Validation
 
 if TYPE_CHECKING:
     from optbin._sql import Dialect
@@ -147,16 +148,40 @@ class Scorecard:
             bands: A number of equal parts of the development sample, or the scores between bands.
             cutoffs: Likewise, for the cut-off table.
         """
+
+        def distribution(data: Any, **given: Any) -> Distribution:
+            rows = read(self._model._core, self.features, data, roles_of(self._core, **given))
+            scores = look_up(self._binnings, self._points, rows.columns, summed=True)
+            return Distribution.of(scores, rows, self._scale)
+
         found = {DEVELOPMENT: Distribution.from_json(self._record["development"])}
-        for name, data in _named(samples, target=target, weights=weights).items():
-            own = (x.get(name) if isinstance(x, Mapping) else x for x in (target, weights))
-            try:
-                rows = read(self._model._core, self.features, data, roles_of(self._core, *own))
-                scores = look_up(self._binnings, self._points, rows.columns, summed=True)
-            except (TypeError, ValueError) as error:
-                raise type(error)(f"sample `{name}`: {error}") from None
-            found[str(name)] = Distribution.of(scores, rows, self._scale)
+        found |= each_sample(samples, distribution, target=target, weights=weights)
         return Validation(found, bands, cutoffs, self._scale, self._model._library)
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        samples: Any = None,
+        *,
+        title: str | None = None,
+        target: Any = None,
+        weights: Any = None,
+        bands: int | Iterable[float] = 10,
+        cutoffs: int | Iterable[float] = 20,
+    ) -> None:
+        """Write all that a validator reads, as one ".html" page or one ".xlsx" workbook.
+
+        The other arguments are those of `validate`.
+        """
+        from optbin import _report
+
+        def contents() -> _report.Report:
+            found = self.validate(
+                samples, target=target, weights=weights, bands=bands, cutoffs=cutoffs
+            )
+            return _report.of_scorecard(self, title, found, samples, weights)
+
+        _report.write(path, contents)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
@@ -258,16 +283,3 @@ class Scorecard:
         core = _core.loads(state)
         assert isinstance(core, _core.Scorecard)
         Scorecard.__init__(self, core)
-
-
-def _named(samples: Any, **roles: Any) -> Mapping[Any, Any]:
-    samples = {} if samples is None else samples
-    if not isinstance(samples, Mapping):
-        kind = type(samples).__name__
-        raise TypeError(f'`samples` must name each table, as in {{"test": data}}, not be a {kind}')
-    if DEVELOPMENT in samples:
-        raise ValueError(f'"{DEVELOPMENT}" is the name of the card\'s own rows; choose another')
-    for role, given in roles.items():
-        if isinstance(given, Mapping) and (unknown := [key for key in given if key not in samples]):
-            raise ValueError(f"`{role}` names `{unknown[0]}`, which is not one of the samples")
-    return samples

@@ -14,8 +14,8 @@ from optbin._frames import Library, Table, in_library
 from optbin._scorecard.distribution import Distribution, cell_width
 from optbin._scorecard.regression import p_value
 from optbin._scorecard.rows import Floats
+from optbin._scorecard.samples import DEVELOPMENT
 
-DEVELOPMENT = "development"
 _COUNTS = ("count", "count_pos")
 
 
