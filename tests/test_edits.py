@@ -409,3 +409,8 @@ def test_a_split_keeps_to_round_values():
     model = optbin.obwoe(data, "default", "income", max_bins=2, cut_step=5000)
     cuts = model.split("income", data, 1)["income"].cutpoints
     assert [cut % 5000 for cut in cuts] == [0, 0]
+
+
+def test_a_column_that_was_all_missing_can_be_given_bins():
+    model = optbin.obwoe(rows({math.nan: (5, 5)}), "y").rebin("x", rows(N), cutpoints=[])
+    assert counts_of(model) == [(70, 230)]

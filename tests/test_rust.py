@@ -63,3 +63,14 @@ def test_rust_gives_the_values_of_transform_on_every_type(tmp_path):
     assert [tuple(json.loads(line)) for line in printed.splitlines()] == model.transform(
         data
     ).rows()
+
+
+def test_rust_gives_the_values_of_an_edited_model(tmp_path):
+    data = optbin.datasets.make_credit().select("income", "housing", "default")
+    model = optbin.obwoe(data, "default").rebin("income", data, cutpoints=[30_000, 60_000])
+    model = model.split("income", data, 0).move("income", None, into=0).merge("housing", [0, 1])
+    model.save(tmp_path / "model.json")
+    given = json.dumps(data.drop("default").rows())
+    printed = cargo("run", "--bin=rows", tmp_path / "model.json", given=given)
+    found = [tuple(json.loads(line)) for line in printed.splitlines()]
+    assert found == model.transform(data).rows()

@@ -25,11 +25,8 @@ def stability(model: _core.Model, data: Any, roles: Roles, bins: bool) -> pl.Dat
     counter = _core.Counter(model, roles.target is not None)
     recount = count(counter, data, roles)
     table = from_rows(_core.stability(model, counter, recount, bins), counts=["count"])
-    types: dict[str, Any] = {"rate": pl.Float64, "woe" if bins else "iv": pl.Float64}
-    if not bins:
-        types.update(reversals=pl.Int64, significant_reversals=pl.Int64)
     table = table.with_columns(
-        *(pl.col(name).cast(dtype) for name, dtype in types.items()),
+        pl.col("^.*reversals$").cast(pl.Int64),
         period=_periods(*recount.periods()).gather(table["period"]),
     )
     return with_target_names(table, model.binnings()[0])

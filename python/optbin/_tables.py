@@ -98,6 +98,7 @@ def from_rows(rows: bytes, counts: Sequence[str] = ()) -> pl.DataFrame:
     return table.with_columns(
         pl.col(counts).cast(pl.Int64 if whole else pl.Float64),
         cs.by_name("bin_id", require_all=False).cast(pl.Int32),
+        cs.by_dtype(pl.Null).cast(pl.Float64),
     )
 
 

@@ -52,7 +52,7 @@ def title(ax: Axes, text: str) -> None:
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], most_columns: int = 4) -> None:
     """Above the axes and under the title, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
-    columns = min(most_columns, max(1, int(_inches(ax)[0] * 13) // (max(map(len, labels)) + 7)))
+    columns = min(most_columns, max(1, int(_inches(ax)[0] * 14) // (max(map(len, labels)) + 6)))
     box = ax.legend(
         handles,
         labels,

@@ -38,7 +38,8 @@ impl Model {
     pub fn counter_for(&self, rules: Vec<(String, Rule)>) -> Result<Counter> {
         let sieve = |(name, rule): (String, Rule)| {
             let binning = self.binning(&name)?;
-            binning.sieve(rule::checked(binning, rule).map_err(|error| error.in_column(&name))?)
+            binning
+                .sieve(Some(rule::checked(binning, rule).map_err(|error| error.in_column(&name))?))
         };
         Counter::new(self, rules.into_iter().map(sieve).collect::<Result<_>>()?, true)
     }

@@ -6,6 +6,7 @@ mod stability;
 pub use psi::{BinShift, Shift};
 pub use stability::{BinInPeriod, Period};
 
+use crate::error::fail;
 use crate::summary::Counts;
 use crate::{Binning, Counter, Model, Recount, Result, TargetInfo, threads};
 
@@ -45,7 +46,7 @@ impl<'m> Sample<'m> {
         info: &'m TargetInfo,
     ) -> Result<Self> {
         if binning.record().rule != sieve.record().rule {
-            crate::error::fail!(Data, "these counts were made for other bins");
+            fail!(Data, "these counts were made for other bins");
         }
         let named = |binning: &'m Binning, bin: usize| {
             (binning.labels()[bin].as_str(), binning.bins()[bin].kind.as_str())

@@ -86,21 +86,19 @@ impl Model {
     /// # Errors
     /// If no feature has bins.
     pub fn counter(&self, with_target: bool) -> Result<Counter> {
-        let sieves = self.binnings().map(|binning| binning.sieve(binning.record().rule.clone()));
+        let sieves = self.binnings().map(|binning| binning.sieve(None));
         Counter::new(self, sieves.collect::<Result<_>>()?, with_target)
     }
 }
 
 impl Binning {
-    /// The bins of `rule`, and one for each group of special values and for the missing rows.
-    pub(crate) fn sieve(&self, rule: Rule) -> Result<Self> {
+    /// The bins of `rule`, or its own, and one each for the special groups and the missing rows.
+    pub(crate) fn sieve(&self, rule: Option<Rule>) -> Result<Self> {
         let mut options = self.options().clone();
         let (bins, kind) = match &rule {
-            Rule::Cuts(cuts) if cuts.is_empty() && self.regular_bins().is_empty() => {
-                (0, Kind::Numerical)
-            }
-            Rule::Cuts(cuts) => (cuts.len() + 1, Kind::Numerical),
-            Rule::Groups(groups) => (groups.len(), Kind::Categorical),
+            None => (self.regular_bins().len(), self.kind()),
+            Some(Rule::Cuts(cuts)) => (cuts.len() + 1, Kind::Numerical),
+            Some(Rule::Groups(groups)) => (groups.len(), Kind::Categorical),
         };
         if kind != self.kind() {
             (options.categorical, options.monotonic_trend) = (!options.categorical, Trend::Auto);
@@ -118,7 +116,7 @@ impl Binning {
             reserved: specials.chain([None]).map(own_bin).collect(),
             regular: vec![counts; bins],
             options,
-            rule,
+            rule: rule.unwrap_or_else(|| self.record().rule.clone()),
             woe: Vec::new(),
             findings: Vec::new(),
             edits: Vec::new(),

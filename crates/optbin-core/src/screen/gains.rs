@@ -4,6 +4,7 @@ use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::error::fail;
+use crate::summary::Counts;
 use crate::{Binning, Measure, Result, TargetKind};
 
 /// One bin, for one class of a multiclass target. Cumulative figures run from the highest WoE
@@ -30,10 +31,10 @@ pub struct Gain<'b> {
     pub cum_share_neg: Option<f64>,
     /// The gap between those two.
     pub ks: Option<f64>,
-    /// The bin's rate over that of all rows.
-    pub lift: f64,
+    /// The bin's rate over that of all rows; none unless that is positive.
+    pub lift: Option<f64>,
     /// The same for the rows so far.
-    pub cum_lift: f64,
+    pub cum_lift: Option<f64>,
     /// Its WoE.
     pub woe: f64,
     /// The lower end of the WoE's confidence interval; none if a policy set the WoE.
@@ -57,8 +58,9 @@ impl Binning {
         for class in 0..target.outputs() {
             let mut order: Vec<usize> = (0..bins.len()).collect();
             order.sort_by(|a, b| bins[*b].woe[class].total_cmp(&bins[*a].woe[class]));
-            let (overall, mut so_far) =
-                (self.rate(self.total(), class), crate::summary::Counts::zero(target));
+            let (overall, mut so_far) = (self.rate(self.total(), class), Counts::zero(target));
+            let lift =
+                |counts: &Counts| (overall > 0.0).then(|| self.rate(counts, class) / overall);
             for bin_id in order {
                 let (counts, woe) = (&bins[bin_id].counts, bins[bin_id].woe[class]);
                 so_far.add(counts);
@@ -83,8 +85,8 @@ impl Binning {
                     cum_share_pos: shares.map(|(events, _)| events),
                     cum_share_neg: shares.map(|(_, non_events)| non_events),
                     ks: shares.map(|(events, non_events)| (events - non_events).abs()),
-                    lift: self.rate(counts, class) / overall,
-                    cum_lift: self.rate(&so_far, class) / overall,
+                    lift: lift(counts),
+                    cum_lift: lift(&so_far),
                     woe,
                     woe_low: error.map(|error| woe - z * error),
                     woe_high: error.map(|error| woe + z * error),
