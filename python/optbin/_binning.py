@@ -106,7 +106,7 @@ class Binning:
         warn(warnings)
         if output == "bin":
             return np.asarray(labelled(arrays[0], self._core.labels(), "polars"))
-        return arrays[0] if len(arrays) == 1 else np.column_stack(arrays)
+        return arrays[0] if len(arrays) == 1 else np.array(arrays).T
 
     def plot(self, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
         """Bars of each bin's count, under a line of its "woe", "event_rate" or "mean"."""

@@ -121,3 +121,17 @@ pub const MORSEL: usize = 1 << 16;
 pub fn runs(rows: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Send {
     (0..rows.div_ceil(size)).map(move |at| at * size..rows.min((at + 1) * size))
 }
+
+/// A value for each of `rows` rows, written in parallel by `write(rows, values)`.
+pub fn filled<T: Clone + Default + Send>(
+    rows: usize,
+    write: impl Fn(Range<usize>, &mut [T]) + Sync,
+) -> Vec<T> {
+    let mut values = vec![T::default(); rows];
+    fold(
+        runs(rows, MORSEL).zip(values.chunks_mut(MORSEL)),
+        || (),
+        |(), (rows, values)| write(rows, values),
+    );
+    values
+}

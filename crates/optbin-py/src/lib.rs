@@ -39,6 +39,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
     module.add_function(wrap_pyfunction!(model::nearest, module)?)?;
     module.add_function(wrap_pyfunction!(objects::factorize, module)?)?;
+    module.add_function(wrap_pyfunction!(objects::factorize_rows, module)?)?;
     module.add_class::<binning::Binning>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<row::RowLookup>()?;

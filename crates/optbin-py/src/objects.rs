@@ -1,9 +1,9 @@
-//! Reduces a column of Python objects to codes, so that Python converts each distinct one once.
+//! Reduces a column of Python objects or fixed-width text to codes, so that Python converts each distinct one once.
 
 use std::collections::HashMap;
 
 use foldhash::fast::RandomState;
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::{PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyString};
@@ -49,6 +49,22 @@ pub fn factorize<'py>(items: PyReadonlyArray1<'py, Py<PyAny>>) -> PyResult<Coded
         codes.push(known.1);
     }
     Ok((PyArray1::from_vec(py, codes), distinct))
+}
+
+/// A code for each row of characters, and the first row of each code.
+#[pyfunction]
+pub fn factorize_rows<'py>(
+    rows: PyReadonlyArray2<'py, u32>,
+) -> PyResult<(Bound<'py, PyArray1<i64>>, Vec<usize>)> {
+    let (mut known, mut firsts) = (HashMap::<&[u32], i64, RandomState>::default(), Vec::new());
+    let code = |(at, row)| {
+        *known.entry(row).or_insert_with(|| {
+            firsts.push(at);
+            firsts.len() as i64 - 1
+        })
+    };
+    let codes = rows.as_slice()?.chunks(rows.shape()[1].max(1)).enumerate().map(code).collect();
+    Ok((PyArray1::from_vec(rows.py(), codes), firsts))
 }
 
 fn is_missing(object: &Bound<'_, PyAny>) -> bool {

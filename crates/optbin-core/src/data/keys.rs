@@ -96,13 +96,13 @@ pub(crate) fn zip_piece<T: Copy, O>(
     }
 }
 
-/// The nearest float to `digits / 10^scale`.
-fn decimal(digits: i128, scale: u8) -> f64 {
-    if digits.unsigned_abs() <= 1 << 53 && scale <= 22 {
+/// The nearest float to `digits / 10^scale`, where `divisor` is that power if a float holds it.
+#[inline(always)]
+fn decimal(digits: i128, scale: u8, divisor: Option<f64>) -> f64 {
+    match divisor {
         // Both operands are exact, so the quotient is rounded once.
-        digits as i64 as f64 / 10u128.pow(scale.into()) as f64
-    } else {
-        format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN)
+        Some(divisor) if digits.unsigned_abs() <= 1 << 53 => digits as i64 as f64 / divisor,
+        _ => format!("{digits}e-{scale}").parse().unwrap_or(f64::NAN),
     }
 }
 
@@ -135,7 +135,8 @@ vectorised! {
             }
             Values::Bits(bits) => piece.elements().zip(both).for_each(|(at, to)| int(bits.get(at).into(), to)),
             Values::Decimal(digits, scale) => {
-                zip_piece(digits, piece, places.iter_mut(), |n, to| *to = float_key(decimal(n, *scale)));
+                let divisor = (*scale <= 22).then(|| 10u128.pow((*scale).into()) as f64);
+                zip_piece(digits, piece, places.iter_mut(), |n, to| *to = float_key(decimal(n, *scale, divisor)));
             }
             Values::Floats(at) => piece.elements().zip(places).for_each(|(i, to)| *to = float_key(at(i))),
             Values::Ints(at) => piece.elements().zip(both).for_each(|(i, to)| match at(i) {

@@ -17,8 +17,7 @@ static MARKUP: LazyLock<Regex> =
 /// A level without its case, padding, closing full stop, markup and choice of Unicode form.
 pub(crate) fn folded(text: &str) -> Cow<'_, str> {
     let text = text.trim().trim_end_matches('.');
-    let plain = |byte: u8| (b' '..=b'~').contains(&byte) && byte != b'<' && byte != b'*';
-    if text.bytes().all(plain) && !text.contains("  ") {
+    if is_plain(text) {
         return if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
             text.to_ascii_lowercase().into()
         } else {
@@ -36,8 +35,20 @@ pub(crate) fn folded(text: &str) -> Cow<'_, str> {
     bare.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
 }
 
+/// Whether folding can change nothing but the case.
+fn is_plain(text: &str) -> bool {
+    let plain = |byte: u8| (b' '..=b'~').contains(&byte) && byte != b'<' && byte != b'*';
+    text.bytes().all(plain)
+        && !text.starts_with(' ')
+        && !text.ends_with([' ', '.'])
+        && !text.as_bytes().windows(2).any(|pair| pair == b"  ")
+}
+
 pub(super) fn check(levels: &[Value]) -> Option<Finding> {
-    if texts(levels).all(|text| folded(text) == text) {
+    let all_lack = |case: fn(&u8) -> bool| {
+        texts(levels).all(|text| is_plain(text) && !text.as_bytes().iter().any(case))
+    };
+    if all_lack(u8::is_ascii_uppercase) || all_lack(u8::is_ascii_lowercase) {
         return None;
     }
     let mut seen = foldhash::HashMap::with_capacity_and_hasher(levels.len(), Default::default());

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Partial};
 use super::tally::Tally;
+use crate::data::keys::float_key;
 use crate::data::levels::LevelReader;
 use crate::error::fail;
 use crate::limits::MAX_LEVELS;
@@ -21,8 +22,9 @@ pub(super) struct LevelCounts {
 impl LevelCounts {
     /// Sorts the levels, adds up equal ones and drops those of no weight.
     fn sorted(mut levels: Vec<Value>, tally: &Tally) -> Result<Self> {
-        let mut order: Vec<(u64, u32)> =
-            levels.iter().zip(0..).map(|(level, at)| (sort_prefix(level), at)).collect();
+        let shared = shared_start(&levels);
+        let mut order: Vec<([u64; 2], u32)> =
+            levels.iter().zip(0..).map(|(level, at)| (sort_prefix(level, shared), at)).collect();
         order.retain(|(_, at)| tally.slot(*at as usize + 1).iter().any(|count| *count != 0));
         // The stable sort merges runs that are sorted already.
         order.sort_by(|a, b| {
@@ -33,9 +35,10 @@ impl LevelCounts {
             tally: Tally::new(tally.width, order.len() + 1),
         };
         sorted.tally.add_to(0, tally.slot(0));
-        for (_, at) in order {
+        let mut last = None;
+        for (prefix, at) in order {
             let level = std::mem::replace(&mut levels[at as usize], Value::Bool(false));
-            if sorted.levels.last() != Some(&level) {
+            if last.replace(prefix) != Some(prefix) || sorted.levels.last() != Some(&level) {
                 sorted.levels.push(level);
             }
             sorted.tally.add_to(sorted.levels.len(), tally.slot(at as usize + 1));
@@ -53,13 +56,29 @@ impl LevelCounts {
     }
 }
 
-/// The first bytes of a text, which settle most comparisons without following its pointer.
-fn sort_prefix(level: &Value) -> u64 {
-    let mut prefix = [0; 8];
-    if let Value::Text(text) = level {
-        prefix.iter_mut().zip(text.bytes()).for_each(|(to, byte)| *to = byte);
-    }
-    u64::from_be_bytes(prefix)
+/// How many bytes all levels begin with, as ids often do.
+fn shared_start(levels: &[Value]) -> usize {
+    let Some(Value::Text(first)) = levels.first() else { return 0 };
+    levels.iter().fold(first.len(), |shared, level| match level {
+        Value::Text(text) if shared > 0 => {
+            text.bytes().zip(&first.as_bytes()[..shared]).take_while(|(a, b)| a == *b).count()
+        }
+        _ => 0,
+    })
+}
+
+/// A key in the levels' own order, which settles most comparisons without following a pointer.
+fn sort_prefix(level: &Value, shared: usize) -> [u64; 2] {
+    let Value::Text(text) = level else {
+        return [
+            float_key(level.as_f64().or(level.ticks().map(|ticks| ticks as f64)).unwrap_or(0.0)),
+            0,
+        ];
+    };
+    let mut prefix = [0; 16];
+    prefix.iter_mut().zip(&text.as_bytes()[shared..]).for_each(|(to, byte)| *to = *byte);
+    let prefix = u128::from_be_bytes(prefix);
+    [(prefix >> 64) as u64, prefix as u64]
 }
 
 fn within_limit(levels: usize) -> Result<()> {

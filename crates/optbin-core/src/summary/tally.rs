@@ -74,26 +74,37 @@ impl Tally {
         pairs: impl Iterator<Item = (u32, usize)> + Clone,
         target: &Target,
     ) {
-        let (width, lanes) = (self.width, target.coding.info.lanes());
-        let mut count_at = |first_lane: &dyn Fn(usize) -> usize| {
-            for (slot, row) in pairs.clone() {
-                let at = slot as usize * width + first_lane(row);
-                let weight = target.weights.as_ref().map_or(1, |weights| weights[row]);
-                self.data[at + usize::from(target.classes[row])] += weight;
-                if let Some([sums, squares]) = &target.sums {
-                    self.data[at + 1] += sums[row];
-                    self.data[at + 2] += squares[row];
-                }
-            }
-        };
-        count_at(&|_| 0);
+        self.count_at(pairs.clone(), target, |_| 0);
         if let Some(periods) = &target.periods {
-            count_at(&|row| (1 + usize::from(periods[row])) * lanes);
+            let lanes = target.coding.info.lanes();
+            self.count_at(pairs.clone(), target, |row| (1 + usize::from(periods[row])) * lanes);
         }
         if let Some(squares) = &target.squares {
-            pairs.for_each(|(slot, row)| {
-                self.data[slot as usize * width + width - 1] += squares[row]
-            });
+            let (width, data) = (self.width, &mut self.data[..]);
+            for (slot, row) in pairs {
+                data[slot as usize * width + width - 1] += squares[row];
+            }
+        }
+    }
+
+    /// Counts each row into the target's lanes from `first_lane(row)` on.
+    #[inline(always)]
+    fn count_at(
+        &mut self,
+        pairs: impl Iterator<Item = (u32, usize)>,
+        target: &Target,
+        first_lane: impl Fn(usize) -> usize,
+    ) {
+        let (width, data) = (self.width, &mut self.data[..]);
+        let (classes, weights) = (&target.classes[..], target.weights.as_deref());
+        let sums = target.sums.as_ref().map(|[sums, squares]| (&sums[..], &squares[..]));
+        for (slot, row) in pairs {
+            let at = slot as usize * width + first_lane(row);
+            data[at + usize::from(classes[row])] += weights.map_or(1, |weights| weights[row]);
+            if let Some((sums, squares)) = sums {
+                data[at + 1] += sums[row];
+                data[at + 2] += squares[row];
+            }
         }
     }
 }

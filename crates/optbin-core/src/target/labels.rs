@@ -140,7 +140,10 @@ vectorised! {
             }
             _ => return None,
         }
-        let (ones, any) = codes.iter().fold((0u16, 0), |(sum, any), code| (sum + code, any | code));
+        let (mut ones, mut any) = (0u16, 0);
+        for code in codes {
+            (ones, any) = (ones + *code, any | *code);
+        }
         (any < 2).then_some(ones.into())
     }
 }

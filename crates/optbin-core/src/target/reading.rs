@@ -3,11 +3,11 @@
 use super::labels::Labels;
 use super::survey::{Spread, Survey};
 use super::{Coding, Target, TargetKind, TargetOptions};
-use crate::data::keys::{KeyReader, MISSING, key_float};
+use crate::data::keys::{KeyReader, key_float};
 use crate::error::fail;
 use crate::limits::{MAX_CLASSES, MAX_PERIODS};
 use crate::wording::some_of;
-use crate::{Column, DataType, Error, ErrorKind, Result, Value};
+use crate::{Column, DataType, Error, ErrorKind, Result, Value, threads};
 
 /// The columns that say what happened to each row, each with its name.
 #[derive(Clone)]
@@ -100,12 +100,10 @@ impl Reading {
         match &self.response {
             Response::Classes(classes) => survey.classes = classes.into(),
             Response::Amounts(amounts) => {
-                let counts = |row: &usize| weights.is_none_or(|weights| weights[*row] != 0.0);
-                survey.amounts = Spread::of((0..self.rows).filter(counts).map(|row| amounts[row]));
+                survey.amounts = Spread::of(amounts, weights.map(Vec::as_slice));
             }
         }
-        let spread =
-            |weights: &[f64]| Spread::of(weights.iter().copied().filter(|weight| *weight != 0.0));
+        let spread = |weights: &[f64]| Spread::of(weights, Some(weights));
         survey.weights =
             self.weights.as_ref().map(|(name, weights)| (name.clone(), spread(weights)));
         survey.periods =
@@ -126,13 +124,8 @@ impl Reading {
         };
         let units = coding.units;
         let raw = self.weights.as_ref().map(|(_, weights)| weights);
-        // Rounding up to one unit keeps a row of tiny weight from being dropped.
-        let in_units = |x: f64, unit: f64| nearest(x / unit).max(i64::from(x > 0.0));
-        let weights =
-            raw.map(|raw| raw.iter().map(|w| in_units(*w, units.weight)).collect::<Vec<_>>());
-        let squares = raw.filter(|_| coding.sampling);
-        let squares =
-            squares.map(|raw| raw.iter().map(|w| in_units(w * w, units.square)).collect());
+        let weights = raw.map(|raw| in_units(raw, 1, units.weight));
+        let squares = raw.filter(|_| coding.sampling).map(|raw| in_units(raw, 2, units.square));
         let (classes, sums) = match self.response {
             Response::Classes(classes) => {
                 let known = &coding.info.classes;
@@ -145,13 +138,17 @@ impl Reading {
             }
             Response::Amounts(amounts) => {
                 let lane = |power: i32, unit: f64| -> Vec<i64> {
-                    let term = |row: usize| (amounts[row] - coding.info.centre).powi(power) / unit;
+                    let term = |row: usize| {
+                        raised(amounts[row] - coding.info.centre, power) * (1.0 / unit)
+                    };
                     let weighted = |row: usize| match raw {
                         None => nearest(term(row)),
                         Some(raw) if coding.sampling => nearest(term(row) * raw[row]),
                         Some(raw) => nearest(term(row)).wrapping_mul(raw[row] as i64),
                     };
-                    (0..self.rows).map(weighted).collect()
+                    threads::filled(self.rows, |rows, lane| {
+                        lane.iter_mut().zip(rows).for_each(|(to, row)| *to = weighted(row))
+                    })
                 };
                 (vec![0; self.rows], Some([lane(1, units.sum), lane(2, units.sum_square)]))
             }
@@ -165,9 +162,25 @@ impl Reading {
     }
 }
 
-/// Rounds without the library call that `f64::round` is on baseline x86-64.
+/// A power of each weight in whole units. Rounding up to one keeps a tiny weight's row.
+fn in_units(weights: &[f64], power: i32, unit: f64) -> Vec<i64> {
+    threads::filled(weights.len(), |rows, counts| {
+        for (to, weight) in counts.iter_mut().zip(&weights[rows]) {
+            *to = nearest(raised(*weight, power) * (1.0 / unit)).max(i64::from(*weight > 0.0));
+        }
+    })
+}
+
+#[inline(always)]
+fn raised(x: f64, power: i32) -> f64 {
+    if power == 2 { x * x } else { x }
+}
+
+/// The nearest integer to a number below 2^51, which adding 1.5 × 2^52 leaves in the low bits.
+#[inline(always)]
 fn nearest(x: f64) -> i64 {
-    (x + 0.499_999_999_999_999_94_f64.copysign(x)) as i64
+    const SHIFT: f64 = (3u64 << 51) as f64;
+    ((x + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
 }
 
 fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
@@ -175,13 +188,17 @@ fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
         let message = format!("{role} must be numbers, not {}; cast the column", column.dtype());
         return Err(Error::new(ErrorKind::Type, message).in_column(name));
     }
-    let mut reader = KeyReader::new(column.dtype());
-    let mut numbers = Vec::with_capacity(column.len());
-    for piece in column.pieces(0..column.len()) {
-        let number = |place: &u64| if *place == MISSING { f64::NAN } else { key_float(*place) };
-        numbers.extend(reader.read(&piece).places.iter().map(number));
-    }
-    Ok(numbers)
+    Ok(threads::filled(column.len(), |rows, numbers| {
+        let (mut reader, start) = (KeyReader::new(column.dtype()), rows.start);
+        for piece in column.pieces(rows) {
+            // The missing place reads as NaN.
+            let places = reader.read(&piece).places.iter();
+            numbers[piece.row - start..]
+                .iter_mut()
+                .zip(places)
+                .for_each(|(to, place)| *to = key_float(*place));
+        }
+    }))
 }
 
 fn labels(

@@ -1,11 +1,14 @@
 //! What the target, weights and periods hold over all batches.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::labels::Labels;
-use crate::Value;
+use crate::data::keys::{float_key, key_float};
+use crate::simd::vectorised;
+use crate::{Value, threads};
 
 /// Facts about a set of rows that merge exactly, in any order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -128,16 +131,13 @@ impl Default for Spread {
 }
 
 impl Spread {
-    pub(super) fn of(values: impl Iterator<Item = f64>) -> Self {
-        let one = |x: f64| {
-            if !x.is_finite() {
-                return Self { unusable: 1, ..Self::default() };
-            }
-            let least_fraction =
-                if x as i64 as f64 == x || x.abs() > 1e18 { f64::INFINITY } else { x };
-            Self { count: 1, unusable: 0, least: x, most: x, least_fraction, sum: x }
+    /// Of the values whose weight is not zero.
+    pub(super) fn of(values: &[f64], weights: Option<&[f64]>) -> Self {
+        let of_run = |rows: Range<usize>| {
+            spread(&values[rows.clone()], weights.map(|weights| &weights[rows]))
         };
-        values.map(one).fold(Self::default(), Self::merge)
+        let runs = threads::map(threads::runs(values.len(), threads::MORSEL), of_run);
+        runs.into_iter().fold(Self::default(), Self::merge)
     }
 
     fn could_hold(&self, part: &Self) -> bool {
@@ -155,5 +155,30 @@ impl Spread {
             least_fraction: lower(self.least_fraction, other.least_fraction),
             sum: self.sum + other.sum,
         }
+    }
+}
+
+vectorised! {
+    /// Works on integer keys, since the compiler may not reorder minima and sums of floats.
+    fn spread(values: &[f64], weights: Option<&[f64]>) -> Spread {
+        let (top, bottom) = (float_key(f64::INFINITY), float_key(f64::NEG_INFINITY));
+        let (mut count, mut unusable, mut least, mut most, mut least_fraction) = (0, 0, top, bottom, top);
+        let mut sums = [0.0; 16];
+        for (x, weight) in values.iter().zip(weights.unwrap_or(values)) {
+            let counts = weights.is_none() | (*weight != 0.0);
+            let (usable, key) = (counts & x.is_finite(), float_key(*x));
+            count += u64::from(usable);
+            unusable += u64::from(counts & !x.is_finite());
+            least = least.min(if usable { key } else { top });
+            most = most.max(if usable { key } else { bottom });
+            least_fraction = least_fraction.min(if usable & (x.trunc() != *x) { key } else { top });
+        }
+        for run in values.chunks(16) {
+            for (sum, x) in sums.iter_mut().zip(run) {
+                *sum += x;
+            }
+        }
+        let [least, most, least_fraction] = [least, most, least_fraction].map(key_float);
+        Spread { count, unusable, least, most, least_fraction, sum: sums.iter().sum() }
     }
 }

@@ -150,8 +150,11 @@ impl<'p> Proposer<'p> {
         let mut cuts = self.hull(shape);
         if !self.is_plain(shape, effort) {
             let bins = self.scoring.task.options.max_bins;
-            cuts.extend(quantiles(self.scoring.prefix, QUANTILES.max(2 * bins)));
-            cuts.extend(self.tight_bins(QUANTILES / 2).into_iter().flatten());
+            // Tests of neighbours cost the cube of the candidates, and those per period most.
+            let parts =
+                QUANTILES / if self.scoring.task.atoms.coding().periods.is_empty() { 1 } else { 2 };
+            cuts.extend(quantiles(self.scoring.prefix, parts.max(2 * bins)));
+            cuts.extend(self.tight_bins(parts / 2).into_iter().flatten());
         }
         cuts
     }

@@ -161,8 +161,16 @@ impl Constraints {
             }
             Constraint::Stable => outputs.all(|output| {
                 let direction = z(output, 0).signum();
+                let binary = task.atoms.coding().info.kind == TargetKind::Binary;
+                // Most periods follow the direction, which takes no division to see.
+                let follows = |period: usize| {
+                    let lane = |bin: usize, class| {
+                        prefix.lane(bounds[bin], bounds[bin + 1], 2 * period + class)
+                    };
+                    binary && direction * (lane(1, 1) * lane(0, 0) - lane(0, 1) * lane(1, 0)) >= 0.0
+                };
                 (1..=task.atoms.coding().periods.len())
-                    .all(|period| direction * z(output, period) >= -NOISE_Z)
+                    .all(|period| follows(period) || direction * z(output, period) >= -NOISE_Z)
             }),
             _ => true,
         })

@@ -64,6 +64,19 @@ pub(super) struct Candidates<'c> {
     pub min_rows: f64,
     /// The number of bins under smoothing.
     pub bins: usize,
+    /// Whether neighbours are tested.
+    pub pairs: bool,
+}
+
+impl Candidates<'_> {
+    /// Whether all neighbours of a partition pass their tests.
+    pub fn passes(&self, cuts: &[usize]) -> bool {
+        self.scoring.constraints.list.is_empty()
+            || [&[0], cuts, &[self.cells()]]
+                .concat()
+                .windows(3)
+                .all(|run| self.may_follow(run[0], run[1], run[2]))
+    }
 }
 
 impl Problem for Candidates<'_> {
@@ -90,9 +103,7 @@ impl Problem for Candidates<'_> {
 
     #[inline(always)]
     fn checks_pairs(&self) -> bool {
-        let constraints = self.scoring.constraints;
-        !constraints.list.is_empty()
-            && (constraints.tests_pairs() || (self.shape == Trend::None && self.gap() > 0.0))
+        self.pairs
     }
 
     fn may_follow(&self, from: usize, middle: usize, to: usize) -> bool {

@@ -191,14 +191,20 @@ impl<'s> Search<'s> {
         bins: RangeInclusive<usize>,
     ) -> Result<Option<Solution>> {
         let task = self.scoring.task;
-        let problem = Candidates {
+        let mut problem = Candidates {
             scoring: self.scoring,
+            pairs: false,
             boundaries,
             shape,
             min_rows,
             bins: bins.end() + task.reserved_bins,
         };
-        let mut found = solve(&problem, shape, bins, task.watch)?;
+        // Testing neighbours costs a factor of m, and the best partition often passes untested.
+        let mut found = solve(&problem, shape, bins.clone(), task.watch)?;
+        problem.pairs = found.as_ref().is_some_and(|found| !problem.passes(&found.cuts));
+        if problem.pairs {
+            found = solve(&problem, shape, bins, task.watch)?;
+        }
         found.iter_mut().flat_map(|found| &mut found.cuts).for_each(|cut| *cut = boundaries[*cut]);
         Ok(found)
     }

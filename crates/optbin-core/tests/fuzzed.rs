@@ -1,0 +1,42 @@
+//! The fuzzers' checks, on seeded random bytes and on what fuzzing has found.
+
+mod harness {
+    pub mod fit;
+    pub mod load;
+}
+
+use optbin_core::model::{Feature, Origin};
+use optbin_core::{Model, Options, Target, fit};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+fn saved_model() -> Vec<u8> {
+    let x: Vec<f64> =
+        (0..200).map(|row| if row % 9 == 0 { f64::NAN } else { f64::from(row % 7) }).collect();
+    let y: Vec<bool> = (0..200).map(|row| row % 7 > row % 10).collect();
+    let feature = |name: &str, categorical| {
+        let options = Options { categorical, special_values: vec![3.into()], ..Options::default() };
+        Feature::Binned(fit(name, &x, &Target::binary(&y).unwrap(), &options).unwrap().into())
+    };
+    Model::new(Origin::default(), vec![feature("a", false), feature("b", true)])
+        .unwrap()
+        .to_json()
+        .into_bytes()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_rows_and_options_fit_soundly(bytes in prop::collection::vec(any::<u8>(), 0..600)) {
+        harness::fit::check(&bytes);
+    }
+
+    #[test]
+    fn a_damaged_file_is_refused_or_usable(at in any::<prop::sample::Index>(), byte in prop::sample::select(b"0159-e.,[]\"".as_slice())) {
+        let mut file = saved_model();
+        let at = at.index(file.len());
+        file[at] = byte;
+        harness::load::check(&file);
+    }
+}

@@ -1,0 +1,6 @@
+#![no_main]
+
+#[path = "../../crates/optbin-core/tests/harness/load.rs"]
+mod harness;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| harness::check(bytes));
