@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 import warnings
+from functools import partial
 
 import numpy as np
 import optbin
@@ -24,15 +25,15 @@ def our_card(data):
     return optbin.scorecard(optbin.obwoe(data, "target", bin_cutoff=0.05), data)
 
 
-def peer_card(data):
-    """At the same limits. Missing values get their measured WoE, which its default denies them."""
+def peer_card(data, **options):
+    """At the same limits, with scikit-learn's default regression, which is slightly penalised."""
     from optbinning import BinningProcess, Scorecard
 
     x = data.drop(columns="target")
     process = BinningProcess(list(x), max_n_bins=7, min_bin_size=0.05)
     scaling = {"pdo": 20, "odds": 50, "scorecard_points": 600}
     card = Scorecard(process, LogisticRegression(), "pdo_odds", scaling)
-    return card.fit(x, data["target"], metric_missing="empirical")
+    return card.fit(x, data["target"], **options)
 
 
 def as_pandas(frame):
@@ -58,13 +59,18 @@ def gini():
         gains = []
         for name in SETS:
             data = as_pandas(pl.read_parquet(DATA / f"{name}.parquet"))
-            own, other = held_out_gini(data, our_card), held_out_gini(data, peer_card)
-            gains.append(own - other)
-            yield name, f"{own:.2f}", f"{other:.2f}", f"{own - other:+.2f}"
-        yield "mean", "", "", f"{np.mean(gains):+.2f}"
+            own, plain = held_out_gini(data, our_card), held_out_gini(data, peer_card)
+            measured = plain
+            if data.isna().any(axis=None):
+                measured = held_out_gini(data, partial(peer_card, metric_missing="empirical"))
+            gains.append((own - plain, own - measured))
+            yield name, f"{own:.2f}", f"{plain:.2f}", *(f"{gain:+.2f}" for gain in gains[-1])
+        yield "mean", "", "", *(f"{gain:+.2f}" for gain in np.mean(gains, axis=0))
 
+    # By default optbinning gives missing values WoE 0. The last column has it measure them.
+    header = ["data", "optbin", "optbinning", "gain", 'gain over metric_missing="empirical"']
     title = f"Held-out Gini in points: {FOLDS} folds, {REPEATS} times; 7 bins of 5%"
-    report(title, ["data", "optbin", "optbinning", "gain"], rows())
+    report(title, header, rows())
 
 
 def generated(rows=1_000_000, width=30):
