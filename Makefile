@@ -24,9 +24,11 @@ lint: build .venv/.services .venv/.lint
 
 bench: build .venv/.bench
 	$(BIN)/python benches/speed.py
+	$(BIN)/python benches/scorecard.py speed interfaces
 
 quality: build .venv/.bench
 	$(BIN)/python benches/quality.py
+	$(BIN)/python benches/scorecard.py gini agreement
 
 build: .venv/.demo
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --release --locked

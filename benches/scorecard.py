@@ -89,8 +89,7 @@ def generated(rows=1_000_000, width=30):
 
 
 def speed():
-    import optbinning  # noqa: F401  (neither tool's imports are timed)
-
+    peer_card(as_pandas(generated(1000)))  # Neither tool's imports are timed.
     frame = generated()
     data = as_pandas(frame)
     start = time.perf_counter()

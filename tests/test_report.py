@@ -72,10 +72,10 @@ def reported(tmp_path_factory):
 def awkward(tmp_path_factory):
     data = rows({level: (20 + 4 * at, 220 - 4 * at) for at, level in enumerate(LEVELS)})
     data = data.rename({"x": NAME})
-    pairs = [LEVELS[at : at + 3] for at in range(0, len(LEVELS), 3)]
+    groups = [LEVELS[at::3] for at in range(3)]
     with pytest.warns(optbin.OptbinWarning, match="differ only in case"):
         model = optbin.obwoe(data, "y", bin_cutoff=0.0)
-    card = optbin.scorecard(model.rebin(NAME, data, groups=pairs, reason=REASON), data)
+    card = optbin.scorecard(model.rebin(NAME, data, groups=groups, reason=REASON), data)
     folder = tmp_path_factory.mktemp("awkward")
     for name in ("card.html", "card.xlsx"):
         card.report(folder / name, {"<b>$a^$</b>": data}, title="<b>title</b>")

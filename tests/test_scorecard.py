@@ -223,6 +223,8 @@ def test_the_event_label_and_other_sources_of_the_target():
     model, wanted = optbin.obwoe(data, "y", event="bad"), card_of(N).points()
     assert_frame_equal(optbin.scorecard(model, data.lazy()).points(), wanted)
     assert_frame_equal(optbin.scorecard(model, data[["x"]], target=data["y"]).points(), wanted)
+    with pytest.raises(ValueError, match="pass target="):
+        optbin.scorecard(model, data, target=data["y"].to_list()).validate({"again": data})
     renamed = data.rename({"y": "outcome"})
     card = optbin.scorecard(model, renamed, target="outcome")
     assert card.validate({"again": renamed}).summary()["gini"].n_unique() == 1

@@ -57,9 +57,7 @@ def recounted(
     """The model with the counter's bins, counted on `data`."""
     origin = json.loads(model.origin())
     if action == "refit":
-        # Later calls look for the columns of the newest fit.
-        target, weights = (x if isinstance(x, str) else None for x in (roles.target, roles.weights))
-        origin.update(target=target, weights=weights, weighted=roles.weights is not None)
+        origin.update(roles.origin())
     recount = count(counter, data, roles)
     edited = _core.recounted(model, counter, recount, action, reason, json.dumps(origin))
     warn_of_new(model.warnings(), edited.warnings())

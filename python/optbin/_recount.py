@@ -21,6 +21,11 @@ class Roles:
     weights: Any = None
     periods: Any = None
 
+    def origin(self) -> dict[str, Any]:
+        """What a fit on these rows remembers, so that later calls find the same columns."""
+        target, weights = (x if isinstance(x, str) else None for x in (self.target, self.weights))
+        return {"target": target, "weights": weights, "weighted": self.weights is not None}
+
 
 def roles_of(
     model: _core.Model | _core.Scorecard, target: Any, weights: Any, periods: Any = None

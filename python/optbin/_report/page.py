@@ -15,6 +15,8 @@ from optbin._report.contents import Report
 
 #: Features that get a plot, and levels of one bin that are listed.
 MAX_PLOTS, MAX_LEVELS = 200, 1000
+#: Levels that a bin's label is sure to spell out.
+_IN_A_LABEL = 10
 _HEADINGS = {
     "count_pos": "events",
     "count_neg": "non-events",
@@ -67,12 +69,13 @@ def _features(report: Report) -> Iterator[dict[str, Any]]:
             binning = report.model[name]
             table: pl.DataFrame = binning.table(frame="polars")
             levels = table.select("bin_id", "categories").drop_nulls().rows()
+            height = 3.0 if binning.type == "numerical" else 4.2
             yield {
                 **summaries[name],
                 "name": name,
                 "dropped": name in dropped,
                 "table": table.drop("feature", "kind", "lower", "upper", "categories"),
-                "levels": [pair for pair in levels if len(pair[1]) > 1],
-                "plot": figures.image(binning.plot, 8.8, 3.0) if at < MAX_PLOTS else None,
+                "levels": [pair for pair in levels if len(pair[1]) > _IN_A_LABEL],
+                "plot": figures.image(binning.plot, 8.8, height) if at < MAX_PLOTS else None,
             }
             progress(at + 1, len(report.features))

@@ -10,7 +10,7 @@ from optbin import _core
 from optbin._frames import names_of
 from optbin._model import Model
 from optbin._notices import warn
-from optbin._recount import Roles, roles_of
+from optbin._recount import roles_of
 from optbin._scorecard.card import Scorecard
 from optbin._scorecard.distribution import Distribution
 from optbin._scorecard.regression import Regression, p_value
@@ -74,10 +74,10 @@ def scorecard(
     tables = scale.points(model._core, values[0], [(names[at - 1], values[at]) for at in active])
     columns = [rows.columns[at - 1] for at in active]
     scores = look_up([binnings[at - 1] for at in active], tables, columns, summed=True, quiet=True)
-    left_out = dict.fromkeys(model.features, ("not_chosen", "it was not named in feature="))
-    dropped = {name: why for name, why in left_out.items() if name not in names} | selection.dropped
+    unnamed = set(model.features).difference(names)
+    dropped = dict.fromkeys(unnamed, ("not_chosen", "it was not in feature=")) | selection.dropped
     record = {
-        "origin": _origin(model, roles),
+        "origin": model._origin | roles.origin(),
         "scaling": json.loads(scale.to_json()),
         "selection": asdict(rules),
         "intercept": estimates[0],
@@ -120,15 +120,6 @@ def _regression(binnings: list[_core.Binning], rows: Rows) -> Regression:
     woe = look_up(binnings, tables, rows.columns, summed=False)
     weights = None if rows.weights is None else rows.weights * (rows.size / rows.weights.sum())
     return Regression(woe, rows.events, weights)
-
-
-def _origin(model: Model, roles: Roles) -> dict[str, Any]:
-    """Later samples are read by the names that were given here, or else by the model's."""
-    origin: dict[str, Any] = json.loads(model._core.origin())
-    if isinstance(roles.target, str):
-        origin["target"] = roles.target
-    weights = roles.weights if isinstance(roles.weights, str) else None
-    return origin | {"weights": weights, "weighted": roles.weights is not None}
 
 
 def _warnings(record: dict[str, Any]) -> list[str]:

@@ -85,10 +85,10 @@ class Regression:
         rows, weights = [], []
         for flag in (False, True):
             own = np.flatnonzero(self._events == flag)
-            rows.append(own[:: math.ceil(len(own) / _SAMPLE)])
-            all_own = np.ones(len(own)) if self._weights is None else self._weights[own]
-            taken = all_own[:: math.ceil(len(own) / _SAMPLE)]
-            weights.append(taken * (all_own.sum() / taken.sum()))
+            amounts = np.ones(len(own)) if self._weights is None else self._weights[own]
+            taken = slice(None, None, math.ceil(len(own) / _SAMPLE))
+            rows.append(own[taken])
+            weights.append(amounts[taken] * (amounts.sum() / amounts[taken].sum()))
         sample, scaled = np.concatenate(rows), np.concatenate(weights)
         start = np.zeros(len(self.means))
         settings = {"C": len(sample) / self._rows, "tol": 1e-6}

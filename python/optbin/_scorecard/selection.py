@@ -16,6 +16,8 @@ from optbin._scorecard.rows import Floats
 
 #: A column is a duplicate when the others leave less than this share of its variance.
 _UNEXPLAINED = 1e-9
+#: A feature has a part in a separation from this share of the largest part.
+_INVOLVED = 0.2
 
 
 @dataclass(frozen=True)
@@ -150,13 +152,14 @@ class Selection:
 
     def _drop_separating(self, error: NoFiniteFit) -> None:
         direction = error.direction / np.abs(error.direction).max()
-        involved = self._listed(np.flatnonzero(np.abs(direction) > 0.3))
+        involved = self._listed(np.flatnonzero(np.abs(direction) > _INVOLVED))
         if error.complete:
             raise ValueError(
                 f"the WoE of {involved} separates the target perfectly, so the regression has no "
                 "finite fit. Look for a leak or add rows, and name the other features in feature="
             ) from None
-        at = int(direction.argmin() if direction.min() < -0.1 else direction.argmax())
+        # Of features that separate together, one that would get the wrong sign goes first.
+        at = int(direction.argmin() if direction.min() < -_INVOLVED else direction.argmax())
         self._candidates.remove(at)
         note = (
             f"the WoE of {involved} sets apart rows of only one class, so its coefficient would "
