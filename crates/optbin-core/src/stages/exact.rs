@@ -1,7 +1,7 @@
 //! The dynamic programme as a stage of a recipe.
 
 use super::programme::{Problem, Segment, Solution, beats, solve};
-use super::{Draft, Part, Scale};
+use super::{Draft, Part, Scale, lowest};
 use crate::Trend;
 
 /// The runs of a draft's bins, measured as one of a given number.
@@ -26,15 +26,21 @@ impl Problem for Runs<'_> {
 }
 
 impl Draft<'_> {
+    /// Merges into the two bins of highest IV of which neither is rare, or else into one.
+    pub(super) fn best_halves(self) -> Self {
+        let (task, totals, count) = (self.task, self.totals(), self.count());
+        let runs = Runs { totals: &totals, scale: Scale::new(task, 2), min_rows: task.min_rows };
+        let scored =
+            |cut| Some((-runs.segment(0, cut)?.score - runs.segment(cut, count)?.score, cut));
+        self.cut_at(lowest((1..count).filter_map(scored)).as_slice())
+    }
+
     /// Merges runs of bins into the partition of highest IV that has the shape, no rare bin, and
     /// from `min_bins` to `max_bins` bins; or else as many as can be had.
     #[must_use]
     pub fn best_runs(self, shape: Trend) -> Self {
         let (task, options) = (self.task, self.task.options);
-        let mut totals = vec![Part { first: 0, lanes: vec![0.0; self.class + 1].into() }];
-        for part in &self.parts {
-            totals.push(totals[totals.len() - 1].with(part));
-        }
+        let totals = self.totals();
         let best = |least, most| {
             let runs =
                 Runs { totals: &totals, scale: Scale::new(task, most), min_rows: task.min_rows };
@@ -52,7 +58,20 @@ impl Draft<'_> {
             };
             (1..=most).filter_map(exactly).reduce(better)
         };
-        let cuts = solution.map(|found| found.cuts).unwrap_or_default();
+        self.cut_at(&solution.map(|found| found.cuts).unwrap_or_default())
+    }
+
+    fn totals(&self) -> Vec<Part> {
+        let mut totals =
+            vec![Part { first: 0, lanes: vec![0.0; self.parts[0].lanes.len()].into() }];
+        for part in &self.parts {
+            totals.push(totals[totals.len() - 1].with(part));
+        }
+        totals
+    }
+
+    /// Merges across every boundary but the given ones.
+    fn cut_at(self, cuts: &[usize]) -> Self {
         let run_of = |at| cuts.partition_point(|cut| *cut <= at);
         let groups: Vec<usize> = (0..self.count()).map(run_of).collect();
         self.regroup(&groups)

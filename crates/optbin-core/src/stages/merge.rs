@@ -79,11 +79,20 @@ impl Draft<'_> {
         )
     }
 
-    /// Merges each rare bin into its cheaper neighbour.
+    /// Merges each rare bin into its cheaper neighbour. Where that would leave one bin, against
+    /// `min_bins`, the best cut that leaves neither side rare is kept.
     #[must_use]
     pub fn rare(self, pick: Pick, cost: impl Fn(&Pair) -> f64) -> Self {
         let min_rows = self.task.min_rows;
-        self.absorb(1, |part| part.rows() < min_rows, pick, cost)
+        if !self.parts.iter().any(|part| self.is_rare(part)) {
+            return self;
+        }
+        let merged = self.clone().absorb(1, |part| part.rows() < min_rows, pick, cost);
+        if merged.count() == 1 && self.task.options.min_bins > 1 {
+            self.best_halves()
+        } else {
+            merged
+        }
     }
 
     /// A test of whether a bin has under `bin_cutoff` of all rows, or of all events.

@@ -145,9 +145,10 @@ fn slope_on(bins: &Draft, x: Vec<f64>) -> Trend {
     ascending_if(x.iter().zip(&woe).map(|(x, y)| (x - mean) * (y - woe[0])).sum::<f64>() >= 0.0)
 }
 
-/// Rule: the direction whose repair by [`left`] keeps more of `total`.
+/// Rule: the direction whose whole repair by [`left`] keeps more of `total`. A repair that stopped
+/// at `min_bins` could win with bins that go the other way.
 pub fn better_by(bins: &Draft, total: impl Fn(&Draft) -> f64) -> Trend {
-    let kept = |direction| total(&bins.clone().repair(left, |_| direction));
+    let kept = |direction| total(&bins.clone().merge_while(1, |bins| left(bins, direction)));
     ascending_if(kept(Trend::Ascending) >= kept(Trend::Descending))
 }
 

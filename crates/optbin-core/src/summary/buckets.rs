@@ -5,6 +5,7 @@ use std::ops::Range;
 use cmov::Cmov;
 
 use super::cells::Cells;
+use super::distinct::Gathered;
 use super::layout::{Layout, Router};
 use super::pass::{Accumulator, Partial};
 use crate::data::BLOCK;
@@ -45,7 +46,7 @@ impl Accumulator for BucketCounter {
 
     fn finish(self: Box<Self>) -> Result<Partial> {
         let width = self.cells.tally.width;
-        Ok(Partial::numbers(self.cells, Cells::new(width, 0)))
+        Ok(Partial::numbers(self.cells, Gathered::new(width)))
     }
 }
 

@@ -1,28 +1,81 @@
 //! Collects rows into one cell per distinct value, holding those values and not the rows.
 
+use serde::{Deserialize, Serialize};
+
 use super::cells::Cells;
+use super::sorted_keys::{ByClass, count_keys, rows_of};
 use super::tally::Tally;
 use crate::catalogue::entries;
+use crate::data::BLOCK;
+use crate::data::keys::{Block, FIRST_NUMBER};
 use crate::limits::MAX_DISTINCT;
 use crate::wording::all_of;
 use crate::{Error, ErrorKind, Kind, Result, Target};
 
 /// Rows that wait to be sorted, at most.
 const WAITING: usize = 1 << 22;
+/// Sorted keys that wait to be counted, at most.
+const UNCOUNTED: usize = 1 << 24;
+/// A cell takes the memory of this many keys.
+const KEYS_PER_CELL: usize = 4;
 
-pub(super) struct Gatherer {
+/// The values that some rows hold.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Gathered {
     width: usize,
-    /// Keys per class, for a plain target: these sort fastest, and outlive their batch.
-    plain: [Vec<u64>; 2],
-    /// Keys with their rows in the present batch, for any other target.
-    rows: Vec<(u64, usize)>,
+    /// Sorted keys with few ties. As they are, they take less memory than cells and merge faster.
+    keys: Vec<ByClass>,
     /// Sorted runs, each under half the size of the one before, so that merging stays cheap.
     runs: Vec<Cells>,
 }
 
+impl Gathered {
+    pub fn new(width: usize) -> Self {
+        Self { width, keys: Vec::new(), runs: Vec::new() }
+    }
+
+    pub fn merge(mut self, other: Self) -> Result<Self> {
+        other.keys.into_iter().try_for_each(|keys| self.push_keys(keys))?;
+        other.runs.into_iter().try_for_each(|run| self.push(run))?;
+        Ok(self)
+    }
+
+    pub fn into_cells(mut self) -> Result<Cells> {
+        self.count_keys()?;
+        let merged = self.runs.into_iter().rev().reduce(Cells::merge);
+        within_limit(merged.unwrap_or_else(|| Cells::new(self.width, 0)))
+    }
+
+    fn push_keys(&mut self, keys: ByClass) -> Result<()> {
+        self.keys.push(keys);
+        if rows_of(&self.keys) > UNCOUNTED { self.count_keys() } else { Ok(()) }
+    }
+
+    fn count_keys(&mut self) -> Result<()> {
+        let keys = std::mem::take(&mut self.keys);
+        if keys.is_empty() { Ok(()) } else { self.push(count_keys(&keys)) }
+    }
+
+    fn push(&mut self, mut run: Cells) -> Result<()> {
+        while let Some(last) = self.runs.pop_if(|last| last.len() < 2 * run.len()) {
+            run = last.merge(run);
+        }
+        self.runs.push(within_limit(run)?);
+        Ok(())
+    }
+}
+
+pub(super) struct Gatherer {
+    /// Keys per class, for a plain target: these sort fastest, and outlive their batch.
+    plain: ByClass,
+    /// Keys with their rows in the present batch, for any other target.
+    rows: Vec<(u64, usize)>,
+    gathered: Gathered,
+}
+
 impl Gatherer {
     pub fn new(width: usize) -> Self {
-        Self { width, plain: Default::default(), rows: Vec::new(), runs: Vec::new() }
+        Self { plain: Default::default(), rows: Vec::new(), gathered: Gathered::new(width) }
     }
 
     /// Takes keys with their rows.
@@ -33,6 +86,19 @@ impl Gatherer {
         } else {
             self.rows.extend(rows);
         }
+    }
+
+    /// Takes the regular rows of a block, with their classes in a plain target.
+    pub fn extend_plain(&mut self, block: &Block, classes: &[u16]) {
+        let (mut keys, mut counts) = ([[0; BLOCK]; 2], [0; 2]);
+        // Classes alternate at random, so each key is written for both and kept for one.
+        for ((place, key), class) in block.places.iter().zip(block.keys).zip(classes) {
+            for own in 0..2 {
+                keys[own][counts[own] % BLOCK] = *key;
+                counts[own] += usize::from((*place >= FIRST_NUMBER) & (usize::from(*class) == own));
+            }
+        }
+        (0..2).for_each(|own| self.plain[own].extend_from_slice(&keys[own][..counts[own]]));
     }
 
     /// Counts what must not wait past the present batch.
@@ -50,56 +116,31 @@ impl Gatherer {
             bounds.push([tied[0].0; 2]);
         }
         self.rows.clear();
-        let mut tally = Tally::new(self.width, bounds.len());
+        let mut tally = Tally::new(self.gathered.width, bounds.len());
         tally.count_each(slots.iter().copied(), target);
-        self.push(Cells { bounds, tally })
+        self.gathered.push(Cells { bounds, tally })
     }
 
-    pub fn finish(mut self) -> Result<Cells> {
+    pub fn finish(mut self) -> Result<Gathered> {
         self.sort_plain()?;
-        let merged = self.runs.into_iter().rev().reduce(Cells::merge);
-        within_limit(merged.unwrap_or_else(|| Cells::new(self.width, 0)))
+        Ok(self.gathered)
     }
 
     fn sort_plain(&mut self) -> Result<()> {
-        let [mut non_events, mut events] = std::mem::take(&mut self.plain);
-        let rows = non_events.len() + events.len();
-        if rows == 0 {
-            return Ok(());
+        let mut keys = std::mem::take(&mut self.plain);
+        keys.iter_mut().for_each(|keys| keys.sort_unstable());
+        let steps = |keys: &Vec<u64>| keys.windows(2).filter(|two| two[0] != two[1]).count();
+        match keys[0].len() + keys[1].len() {
+            0 => Ok(()),
+            rows if KEYS_PER_CELL * keys.iter().map(steps).sum::<usize>() < rows => {
+                self.gathered.push(count_keys(&[keys]))
+            }
+            _ => self.gathered.push_keys(keys),
         }
-        non_events.sort_unstable();
-        events.sort_unstable();
-        let (mut bounds, mut counts) = (vec![[0; 2]; rows], vec![[0; 2]; rows]);
-        let (mut i, mut j, mut at) = (0, 0, 0);
-        let next = |keys: &[u64], at: usize| keys.get(at).copied().unwrap_or(u64::MAX);
-        let mut last = next(&non_events, 0).min(next(&events, 0));
-        // Classes alternate at random, so the merge moves its positions without branching.
-        for _ in 0..rows {
-            let (a, b) = (next(&non_events, i), next(&events, j));
-            let event = (b < a) | (i == non_events.len());
-            let key = a.min(b);
-            at += usize::from(key != last);
-            bounds[at] = [key; 2];
-            counts[at][usize::from(event)] += 1;
-            (i, j, last) = (i + usize::from(!event), j + usize::from(event), key);
-        }
-        bounds.truncate(at + 1);
-        counts.truncate(at + 1);
-        bounds.shrink_to_fit();
-        counts.shrink_to_fit();
-        self.push(Cells { bounds, tally: Tally { width: 2, data: counts.into_flattened() } })
-    }
-
-    fn push(&mut self, mut run: Cells) -> Result<()> {
-        while let Some(last) = self.runs.pop_if(|last| last.len() < 2 * run.len()) {
-            run = last.merge(run);
-        }
-        self.runs.push(within_limit(run)?);
-        Ok(())
     }
 }
 
-pub(super) fn within_limit(cells: Cells) -> Result<Cells> {
+fn within_limit(cells: Cells) -> Result<Cells> {
     if cells.len() > MAX_DISTINCT { Err(too_many_values()) } else { Ok(cells) }
 }
 

@@ -59,6 +59,8 @@ pub(super) struct Layout {
     pub buckets: usize,
     /// Whether rows will seldom widen their bucket's bounds, as in a column of heavy ties.
     pub settles: bool,
+    /// Whether most of the sampled rows repeat a value.
+    pub is_tied: bool,
 }
 
 impl Layout {
@@ -78,8 +80,9 @@ impl Layout {
         }
         places.sort_unstable();
         let ties = places.windows(2).filter(|pair| pair[0] == pair[1]).count();
-        let settles = 2 * ties > places.len() || rows > 1 << 22;
-        let mut layout = Self { grids: Vec::new(), buckets: 0, settles };
+        let is_tied = 2 * ties > places.len();
+        let settles = is_tied || rows > 1 << 22;
+        let mut layout = Self { grids: Vec::new(), buckets: 0, settles, is_tied };
         layout.push(0, Grid { last: reserved as u16, ..Grid::default() });
 
         let windows_each = slack * windows(rows) as f64 / places.len() as f64;

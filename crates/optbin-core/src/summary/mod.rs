@@ -16,6 +16,7 @@ mod moments;
 mod pass;
 mod refine;
 mod sketch;
+mod sorted_keys;
 mod summariser;
 mod tally;
 

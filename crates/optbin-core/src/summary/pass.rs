@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::buckets::BucketCounter;
 use super::cells::Cells;
-use super::distinct::within_limit;
+use super::distinct::Gathered;
 use super::layout::Layout;
 use super::levels::{LevelCounter, LevelCounts};
 use super::moments::{MomentCounter, Ruler};
@@ -115,7 +115,7 @@ pub(super) enum Counted {
     /// Every bucket of the pass, empty or not, and the values that it read one by one.
     Numbers {
         buckets: Cells,
-        values: Cells,
+        values: Gathered,
     },
     Moments(Vec<[i128; 3]>),
     Sketch(Sketch),
@@ -126,7 +126,7 @@ impl Partial {
         Self(Counted::Levels(counts))
     }
 
-    pub(super) fn numbers(buckets: Cells, values: Cells) -> Self {
+    pub(super) fn numbers(buckets: Cells, values: Gathered) -> Self {
         Self(Counted::Numbers { buckets, values })
     }
 
@@ -146,7 +146,7 @@ impl Partial {
                 Counted::Numbers { buckets: more, values: others },
             ) => {
                 buckets.add(&more);
-                Self::numbers(buckets, within_limit(values.merge(others))?)
+                Self::numbers(buckets, values.merge(others)?)
             }
             (Counted::Moments(a), Counted::Moments(b)) => Self::moments(
                 a.iter().zip(&b).map(|(a, b)| [a[0] + b[0], a[1] + b[1], a[2] + b[2]]).collect(),

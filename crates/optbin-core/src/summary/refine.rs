@@ -117,6 +117,10 @@ impl Accumulator for ValueCounter {
             self.reserved
                 .tally
                 .count_each(reserved.map(|(place, row)| (place as u32, row)), target);
+            if target.is_plain() {
+                self.gatherer.extend_plain(&block, &target.classes[piece.rows()]);
+                continue;
+            }
             let numbers =
                 places.filter(|(place, row)| *place >= FIRST_NUMBER && !is_dropped(target, *row));
             self.gatherer

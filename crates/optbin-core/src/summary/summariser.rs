@@ -130,6 +130,10 @@ impl Summariser {
             KeyReader::with_specials(sample.dtype(), self.specials.iter().map(Vec::as_slice));
         let (reserved, rows) = (1 + self.specials.len(), self.coding.rows);
         let layout = Layout::guess(sample, &mut reader, reserved, rows, self.budget.slack);
+        if self.detail == Detail::Distinct && !layout.is_tied {
+            // Buckets would settle few of the values, and cost a pass.
+            return Step::Values;
+        }
         Step::Buckets(self.layout.insert(layout).clone())
     }
 
@@ -284,7 +288,7 @@ impl Summariser {
                 let reserved = Tally { width, data: buckets.tally.data[..width * count].to_vec() };
                 buckets.retain(|at| at >= count);
                 self.summary = Some(Summary::new(
-                    buckets.merge(values),
+                    buckets.merge(values.into_cells()?),
                     None,
                     &reserved,
                     &self.dtype,
@@ -300,7 +304,7 @@ impl Summariser {
                 splice(
                     self.under.as_mut().unwrap_or(&mut summary.atoms.cells),
                     openings,
-                    buckets.merge(values),
+                    buckets.merge(values.into_cells()?),
                 )?;
             }
             (Step::Moments(ruler, _), Counted::Moments(sums), Some(summary)) => {

@@ -100,7 +100,7 @@ fn cells(atoms: &Atoms, span: Span) -> impl Iterator<Item = std::ops::Range<usiz
 
 /// The distinct values at which the density is below that at both neighbours, lowest first.
 fn minima(task: &Task, span: Span) -> Prebins {
-    let (atoms, parts) = (task.atoms, wanted(task)?);
+    let atoms = task.atoms;
     let (grid, prefix) = (Grid::new(atoms, span), Prefix::new(atoms));
     let rows = prefix.rows(0, prefix.len());
     let quartile = |at: f64| place(atoms, span, atom_at(&prefix, (rows * at / 4.0).floor()));
@@ -126,15 +126,7 @@ fn minima(task: &Task, span: Span) -> Prebins {
     dips.dedup();
     dips.retain(|atom| density_at(*atom) < density_at(atom - 1).min(density_at(atom + 1)));
     dips.sort_by(|a, b| density_at(*a).total_cmp(&density_at(*b)));
-
-    let (apart, mut starts) = ((rows / (2 * parts) as f64).floor(), Vec::new());
-    for start in dips.into_iter().map(|atom| atom + 1) {
-        let is_far = |other: &usize| prefix.rows(start.min(*other), start.max(*other)) >= apart;
-        if starts.len() + 1 < parts && starts.iter().all(is_far) {
-            starts.push(start);
-        }
-    }
-    top_up(task, starts, || prefix)
+    spaced(task, &prefix, dips.into_iter().map(|atom| atom + 1), usize::MAX)
 }
 
 /// Where the density's slope and curvature change sign: minima, then inflections, then maxima.
@@ -157,11 +149,7 @@ fn landmarks(task: &Task, span: Span, degree: usize) -> Prebins {
     let mut starts = crossings(&slopes, |before| before < 0.0);
     starts.extend(crossings(&curvatures, |_| true));
     starts.extend(crossings(&slopes, |before| before > 0.0));
-    // Landmarks in one gap between values make one cut.
-    let mut seen = std::collections::BTreeSet::from([0, atoms.len()]);
-    starts.retain(|start| seen.insert(*start));
-    starts.truncate((wanted(task)? - 1).min((grid.rows / 10.0) as usize));
-    top_up(task, starts, || Prefix::new(atoms))
+    spaced(task, &Prefix::new(atoms), starts.into_iter(), (grid.rows / 10.0) as usize)
 }
 
 /// About each grid point, the coefficients of a polynomial in distance over bandwidth, fitted to
@@ -213,11 +201,27 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
-/// Adds row quantiles for as many bins as are short of `min_bins`.
-fn top_up(task: &Task, mut starts: Vec<usize>, prefix: impl FnOnce() -> Prefix) -> Prebins {
-    let short = task.options.min_bins.saturating_sub(starts.len() + 1);
-    if short > 0 {
-        starts.extend(quantiles_of(task.atoms, &prefix(), short + 1)?);
+/// Takes up to `most` landmarks in their order, and adds row quantiles for as many bins as are
+/// short of `min_bins`. A sparse tail is full of landmarks that could bound no bin, so it skips
+/// those within half a pre-bin of one taken, or with a rare bin's rows on one side.
+fn spaced(
+    task: &Task,
+    prefix: &Prefix,
+    landmarks: impl Iterator<Item = usize>,
+    most: usize,
+) -> Prebins {
+    let (parts, end, mut starts) = (wanted(task)?, prefix.len(), Vec::new());
+    let apart = (prefix.rows(0, end) / (2 * parts) as f64).floor();
+    for start in landmarks.filter(|start| (1..end).contains(start)) {
+        let rows_to = |other: usize| prefix.rows(start.min(other), start.max(other));
+        if starts.len() < most.min(parts - 1)
+            && rows_to(0).min(rows_to(end)) >= task.min_rows
+            && starts.iter().all(|other| *other != start && rows_to(*other) >= apart)
+        {
+            starts.push(start);
+        }
     }
+    let short = task.options.min_bins.saturating_sub(starts.len() + 1);
+    starts.extend(quantiles_of(task.atoms, prefix, short + 1)?);
     Ok(starts)
 }

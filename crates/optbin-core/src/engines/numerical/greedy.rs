@@ -127,12 +127,12 @@ pub const BB: Entry = Entry {
 
 pub const FETB: Entry = Entry {
     id: "fetb",
-    mechanism: "Cuts at quantiles, repairs the trend of the first two bins, then merges the \
-                neighbours with the highest p-value in Fisher's exact test",
+    mechanism: "Cuts at quantiles, repairs the trend, then merges the neighbours with the \
+                highest p-value in Fisher's exact test",
     advice: "Few rows or few events, where χ² is unreliable",
     cost: "P² + P·√rows",
     build: |_| {
-        probed(quantiles, |bins| bins.rare(First, fisher).repair(left, first_step).reduce(fisher))
+        probed(quantiles, |bins| bins.rare(First, fisher).repair(left, slope).reduce(fisher))
     },
     ..FOR_NUMBERS
 };
