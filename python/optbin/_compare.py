@@ -131,7 +131,9 @@ def _chosen(algorithms: Any) -> list[dict[str, Any]]:
         return entries()
     known = [entry["algorithm"] for entry in entries()]
     names = ["optimal" if name == "auto" else name for name in names_of(algorithms)]
-    for name in names or [""]:
+    if not names:
+        raise ValueError("`algorithms` is empty; name some, or leave it out to try them all")
+    for name in names:
         if name not in known:
             raise ValueError(f"there is no algorithm `{name}`{_core.nearest(name, known)}")
     return [entry for entry in entries() if entry["algorithm"] in names]

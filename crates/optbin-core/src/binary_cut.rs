@@ -66,6 +66,13 @@ fn cut(
     if summary.atoms.is_empty() {
         fail!(Data, "every value is missing, so there is nothing to cut; leave the column out");
     }
+    let atoms = &summary.atoms;
+    if atoms.len() > 1 && atoms.low(0) == atoms.high(atoms.len() - 1) {
+        fail!(
+            Data,
+            "the breaks are floats, which can't tell these integers apart; subtract a constant"
+        );
+    }
     let table = BinaryCut::new(&Params::check(&ENTRY, options)?).cut(&summary)?;
 
     let inner = &table.breaks[1..table.breaks.len() - 1];

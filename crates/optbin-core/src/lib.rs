@@ -14,6 +14,7 @@ mod misread;
 pub mod model;
 pub mod monitor;
 mod options;
+pub mod pages;
 mod recount;
 pub mod scorecard;
 pub mod screen;

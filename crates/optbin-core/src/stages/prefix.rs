@@ -1,5 +1,6 @@
 //! Running totals, from which the counts of any run of cells take one subtraction.
 
+use crate::pages::huge;
 use crate::summary::Atoms;
 
 /// Exact running totals over an ordered list of cells. Boundary `i` lies before cell `i`.
@@ -22,10 +23,11 @@ impl Prefix {
                 sum = [sum[0] + non_events, sum[1] + events];
                 sum.map(|count| count as f64)
             };
-            let mut totals = Vec::with_capacity(atoms.len() + 1);
+            let mut totals = huge(Vec::with_capacity(atoms.len() + 1));
             totals.push([0.0; 2]);
             totals.extend(raw.as_chunks().0.iter().map(add));
-            let weights = totals.iter().map(|[non_events, events]| non_events + events).collect();
+            let mut weights = huge(Vec::with_capacity(totals.len()));
+            weights.extend(totals.iter().map(|[non_events, events]| non_events + events));
             return Self { totals: totals.into_flattened(), weights, units: units.to_vec() };
         }
         Self::of_groups(atoms, (0..atoms.len()).map(|atom| [atom]))

@@ -9,6 +9,7 @@ use crate::catalogue::entries;
 use crate::data::BLOCK;
 use crate::data::keys::{Block, FIRST_NUMBER};
 use crate::limits::MAX_DISTINCT;
+use crate::pages::huge;
 use crate::wording::all_of;
 use crate::{Error, ErrorKind, Kind, Result, Target};
 
@@ -42,7 +43,7 @@ impl Gathered {
 
     pub fn into_cells(mut self) -> Result<Cells> {
         self.count_keys()?;
-        let merged = self.runs.into_iter().rev().reduce(Cells::merge);
+        let merged = self.runs.into_iter().rev().reduce(merge_runs);
         within_limit(merged.unwrap_or_else(|| Cells::new(self.width, 0)))
     }
 
@@ -58,7 +59,7 @@ impl Gathered {
 
     fn push(&mut self, mut run: Cells) -> Result<()> {
         while let Some(last) = self.runs.pop_if(|last| last.len() < 2 * run.len()) {
-            run = last.merge(run);
+            run = merge_runs(last, run);
         }
         self.runs.push(within_limit(run)?);
         Ok(())
@@ -98,7 +99,16 @@ impl Gatherer {
                 counts[own] += usize::from((*place >= FIRST_NUMBER) & (usize::from(*class) == own));
             }
         }
-        (0..2).for_each(|own| self.plain[own].extend_from_slice(&keys[own][..counts[own]]));
+        for ((all, keys), count) in self.plain.iter_mut().zip(&keys).zip(counts) {
+            if all.len() + count > all.capacity() {
+                // Room that no key reaches is never touched, so wide steps cost only the copies.
+                let room =
+                    huge(Vec::with_capacity((8 * all.len()).min(all.len() + WAITING) + BLOCK));
+                let earlier = std::mem::replace(all, room);
+                all.extend(earlier);
+            }
+            all.extend_from_slice(&keys[..count]);
+        }
     }
 
     /// Counts what must not wait past the present batch.
@@ -140,6 +150,30 @@ impl Gatherer {
     }
 }
 
+/// Merges cells of single values. They alternate at random, so no branch depends on them.
+fn merge_runs(a: Cells, b: Cells) -> Cells {
+    let (width, most) = (a.tally.width, a.len() + b.len());
+    let (mut bounds, mut data) = (huge(vec![[0; 2]; most]), huge(vec![0; most * width]));
+    let (mut i, mut j, mut at) = (0, 0, 0);
+    while i < a.len() && j < b.len() {
+        let (left, right) = (a.bounds[i][0], b.bounds[j][0]);
+        let (from_a, from_b) = (left <= right, right <= left);
+        bounds[at] = [left.min(right); 2];
+        let counts = a.tally.slot(i).iter().zip(b.tally.slot(j));
+        for (to, (x, y)) in data[at * width..].iter_mut().zip(counts) {
+            *to = x * i64::from(from_a) + y * i64::from(from_b);
+        }
+        (i, j, at) = (i + usize::from(from_a), j + usize::from(from_b), at + 1);
+    }
+    bounds.truncate(at);
+    data.truncate(at * width);
+    for (rest, from) in [(a, i), (b, j)] {
+        bounds.extend_from_slice(&rest.bounds[from..]);
+        data.extend_from_slice(&rest.tally.data[from * width..]);
+    }
+    Cells { bounds, tally: Tally { width, data } }
+}
+
 fn within_limit(cells: Cells) -> Result<Cells> {
     if cells.len() > MAX_DISTINCT { Err(too_many_values()) } else { Ok(cells) }
 }
@@ -152,4 +186,39 @@ pub(crate) fn too_many_values() -> Error {
         all_of(able.map(|entry| entry.id))
     );
     Error::new(ErrorKind::Limit, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_names_engines_that_would_work() {
+        let error = too_many_values();
+        let (_, named) = error.message().split_once(": ").unwrap();
+        let named: Vec<&str> = named.split(", ").collect();
+        assert!(["optimal", "mob", "sketch"].iter().all(|id| named.contains(id)));
+        assert!(!["jedi", "kmb", "sab"].iter().any(|id| named.contains(id)));
+    }
+
+    #[test]
+    fn sorted_keys_and_counted_runs_merge_into_the_same_cells() {
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut expected = std::collections::BTreeMap::<u64, [i64; 2]>::new();
+        let mut gathered = Gathered::new(2);
+        // Wide shares stay as keys, and narrow ones are counted at once.
+        for (rows, values) in [(70_000, 1 << 40), (50_000, 100), (90_000, 60_000), (1, 1), (0, 1)] {
+            let mut share = Gatherer::new(2);
+            for _ in 0..rows {
+                let (key, class) =
+                    (u64::MAX - random.u64(..values), usize::from(random.u8(..) < 60));
+                share.plain[class].push(key);
+                expected.entry(key).or_default()[class] += 1;
+            }
+            gathered = gathered.merge(share.finish().unwrap()).unwrap();
+        }
+        let cells = gathered.into_cells().unwrap();
+        assert!(cells.bounds.into_iter().eq(expected.keys().map(|key| [*key; 2])));
+        assert!(cells.tally.data.into_iter().eq(expected.into_values().flatten()));
+    }
 }

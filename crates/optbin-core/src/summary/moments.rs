@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Partial};
 use crate::data::keys::{KeyReader, key_float};
+use crate::simd::vectorised;
 use crate::{Column, Result, Target};
 
 /// Values are rounded to this many bits of their range.
@@ -37,6 +38,16 @@ impl Ruler {
         let half_range =
             f64::from_bits((most / 2.0 - least / 2.0).to_bits() & f64::INFINITY.to_bits());
         Self { least, step: (half_range * 2f64.powi(2 - BITS)).max(f64::MIN_POSITIVE) }
+    }
+
+    /// A row's whole steps, and whether it counts: missing and special rows read as NaN.
+    #[inline(always)]
+    fn steps(self, place: u64) -> (u64, bool) {
+        // Adding 2^52 leaves the nearest whole number in a float's lowest bits.
+        const ROUNDER: f64 = (1u64 << 52) as f64;
+        let x = key_float(place);
+        let steps = (x / 2.0 - self.least / 2.0) * (2.0 / self.step);
+        ((steps + ROUNDER).to_bits() & ((2 << BITS) - 1), x.is_finite())
     }
 
     /// Reads the sums of a pass, in which one unit of weight is `unit` rows.
@@ -75,15 +86,16 @@ impl MomentCounter {
 
 impl Accumulator for MomentCounter {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
-        let (half_least, per_half_step) = (self.ruler.least / 2.0, 2.0 / self.ruler.step);
         for piece in column.pieces(rows) {
-            for (place, row) in self.reader.read(&piece).places.iter().zip(piece.rows()) {
-                // The places of missing and special rows read as NaN.
-                let x = key_float(*place);
+            let places = self.reader.read(&piece).places;
+            if target.is_plain() {
+                add_plain(places, &target.classes[piece.rows()], self.ruler, &mut self.sums);
+                continue;
+            }
+            for (place, row) in places.iter().zip(piece.rows()) {
+                let (steps, is_finite) = self.ruler.steps(*place);
                 let weight = target.weights.as_ref().map_or(1, |weights| weights[row])
-                    * i64::from(x.is_finite());
-                let steps =
-                    (((x / 2.0 - half_least) * per_half_step + 0.5) as i64).clamp(0, 1 << BITS);
+                    * i64::from(is_finite);
                 let weighted = i128::from(weight) * i128::from(steps);
                 let sums = &mut self.sums[usize::from(target.classes[row])];
                 *sums = [
@@ -98,5 +110,25 @@ impl Accumulator for MomentCounter {
 
     fn finish(self: Box<Self>) -> Result<Partial> {
         Ok(Partial::moments(self.sums))
+    }
+}
+
+vectorised! {
+    /// Sums one block. Steps are split in halves, whose products are small enough for vectors.
+    fn add_plain(places: &[u64], classes: &[u16], ruler: Ruler, sums: &mut [[i128; 3]]) {
+        const HALF: i32 = BITS / 2;
+        for (own, sums) in (0..).zip(sums) {
+            let [mut rows, mut sum, mut highs, mut mixed, mut lows] = [0u64; 5];
+            for (place, class) in places.iter().zip(classes) {
+                let (steps, is_finite) = ruler.steps(*place);
+                let counts = u64::from(is_finite & (*class == own));
+                let steps = steps & counts.wrapping_neg();
+                let (high, low) = (u64::from((steps >> HALF) as u32), steps & ((1 << HALF) - 1));
+                (rows, sum) = (rows + counts, sum + steps);
+                (highs, mixed, lows) = (highs + high * high, mixed + high * low, lows + low * low);
+            }
+            let squares = (i128::from(highs) << BITS) + (i128::from(mixed) << (HALF + 1)) + i128::from(lows);
+            *sums = [sums[0] + i128::from(rows), sums[1] + i128::from(sum), sums[2] + squares];
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cells::Cells;
 use super::tally::Tally;
+use crate::pages::huge;
 use crate::threads;
 
 /// Rows in a range: few enough to merge within the cache.
@@ -28,7 +29,7 @@ pub(super) fn count_keys(runs: &[ByClass]) -> Cells {
     ends.dedup();
 
     // Each range gets room for a cell per row, and the gaps that ties leave are closed after.
-    let (mut bounds, mut counts) = (vec![[0; 2]; rows], vec![[0; 2]; rows]);
+    let (mut bounds, mut counts) = (huge(vec![[0; 2]; rows]), huge(vec![[0; 2]; rows]));
     let mut left: Vec<[&[u64]; 2]> = runs.iter().map(|run| [&run[0][..], &run[1][..]]).collect();
     let mut room = (&mut bounds[..], &mut counts[..]);
     let ranges = ends.iter().map(|end| {

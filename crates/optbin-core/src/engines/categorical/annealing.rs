@@ -12,7 +12,7 @@ use crate::stages::{Draft, Part, Scale, lowest};
 pub const SAB: Entry = Entry {
     id: "sab",
     mechanism: "Simulated annealing of the IV over all assignments of levels to bins, within the limits",
-    advice: "`bin_cutoff` is tight, so that the best groups may not be runs in the order of rates",
+    advice: "To try groups that are not runs in the order of rates, which `bin_cutoff` can favour",
     cost: "d log d + iterations·P",
     parameters: &[
         Parameter {

@@ -127,8 +127,8 @@ pub const BB: Entry = Entry {
 
 pub const FETB: Entry = Entry {
     id: "fetb",
-    mechanism: "Cuts at quantiles, repairs the trend, then merges the neighbours with the \
-                highest p-value in Fisher's exact test",
+    mechanism: "Cuts at quantiles, repairs the trend of the WoE's slope, then merges the neighbours \
+                with the highest p-value in Fisher's exact test",
     advice: "Few rows or few events, where χ² is unreliable",
     cost: "P² + P·√rows",
     build: |_| {

@@ -2,6 +2,7 @@
 
 use crate::catalogue::Entry;
 use crate::engines::{FOR_NUMBERS, convergence_threshold, max_iterations};
+use crate::pages::huge;
 use crate::stages::Pick::{First, Smallest};
 use crate::stages::Span;
 use crate::stages::costs::{iv_gap, iv_sum, loss, rate_gap};
@@ -74,7 +75,7 @@ pub const KMB: Entry = Entry {
 /// step costs a search for each centre.
 fn clusters(task: &Task, span: Span, steps: u64, threshold: f64) -> Prebins {
     let (atoms, parts) = (task.atoms, wanted(task)?);
-    let (mut totals, mut total) = (Vec::with_capacity(atoms.len() + 1), [0.0; 2]);
+    let (mut totals, mut total) = (huge(Vec::with_capacity(atoms.len() + 1)), [0.0; 2]);
     totals.push(total);
     totals.extend((0..atoms.len()).map(|atom| {
         let (share, rows) = (span.share(atoms.low(atom)), atoms.rows(atom));
