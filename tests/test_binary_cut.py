@@ -77,6 +77,13 @@ def test_debug_prints_each_merge(capsys):
     ]
 
 
+def test_labels_drop_rounding_noise_unless_a_row_lies_within_it():
+    x, y = [0.0, 0.1, 0.2, 0.4, 0.5, 0.6], [0, 0, 1, 1, 0, 0]
+    fiv, breaks = optbin.binary_cut(x, y, 2, bins=True)
+    assert (breaks[1], fiv[0]) == (0.1 + 0.2, "[0, 0.3]")
+    assert optbin.binary_cut([*x, 0.1 + 0.2], [*y, 0], 2)[-1] == "[0, 0.30000000000000004]"
+
+
 def test_a_constant_gets_two_bins_of_which_one_is_empty():
     fiv, breaks = optbin.binary_cut([7, 7, 7], [0, 1, 0], bins=True)
     assert (breaks, sizes(fiv)) == ([6, 6.5, 7], [0, 3])

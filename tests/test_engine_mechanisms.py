@@ -479,14 +479,14 @@ def test_annealing_finds_the_best_assignment_where_no_run_is_best():
     beat_runs = 0
     for seed in SEEDS:
         cells = by_rate(random_cells(seed, 7))
-        least, scores = 0.35 * sum(union(cells)), {True: [0], False: [0]}
+        least, scores = 0.42 * sum(union(cells)), {True: [0], False: [0]}
         for slots in itertools.product(range(2), repeat=7):
             groups = [
                 [c for c, s in zip(cells, slots, strict=True) if s == at] for at in set(slots)
             ]
             if min(sum(union(group)) for group in groups) >= least:
                 scores[list(slots) == sorted(slots)].append(iv(list(map(union, groups))))
-        options = {"min_bins": 2, "max_bins": 2, "bin_cutoff": 0.35, "categorical": True}
+        options = {"min_bins": 2, "max_bins": 2, "bin_cutoff": 0.42, "categorical": True}
         tries = [
             fit(cells, "sab", seed=at, initial_temperature=0.05, **options) for at in range(30)
         ]

@@ -4,6 +4,8 @@ use crate::catalogue::Params;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
 use crate::engines::binary_cut::{BinaryCut, ENTRY};
 use crate::error::fail;
+use crate::stages::prebins::at_values;
+use crate::summary::Atoms;
 use crate::{Column, DataType, Options, Result, Settings, Study, Target, Value, Watch};
 
 /// A column cut by [`binary_cut`].
@@ -98,6 +100,19 @@ fn cut(
         let opening = if at == 0 { '[' } else { '(' };
         format!("{opening}{}, {}]", Value::Float(ends[0]), Value::Float(ends[1]))
     };
-    let labels = table.breaks.windows(2).enumerate().map(label).collect();
+    let labels = shown(atoms, &table.breaks).windows(2).enumerate().map(label).collect();
     Ok(Breaks { breaks: table.breaks, labels, bins, steps: table.steps })
+}
+
+/// The breaks without the last digits that interpolation leaves, wherever that moves no row.
+fn shown(atoms: &Atoms, breaks: &[f64]) -> Vec<f64> {
+    let mut shown = breaks.to_vec();
+    for at in 1..breaks.len() - 1 {
+        let short = format!("{:.11e}", breaks[at]).parse().unwrap_or(breaks[at]);
+        let is_in_order = shown[at - 1] < short && short < shown[at + 1];
+        if is_in_order && at_values(atoms, [short]) == at_values(atoms, [breaks[at]]) {
+            shown[at] = short;
+        }
+    }
+    shown
 }

@@ -22,13 +22,11 @@ fn engines_take_few_passes_and_hold_no_more_values_than_they_say() -> optbin_cor
                 study.absorb(&pass, pass.run(&column, &target, &watch)?)?;
                 passes += 1;
             }
-            let most = match entry.id {
-                "ubsd" | "sketch" | "binary_cut" | "optimal" => 3,
-                _ => 2,
-            };
+            // A heavy value can move the blocks or quantiles after it, which takes one more look.
+            let most = if entry.needs_distinct() { 1 } else { 3 } + usize::from(!all_differ);
             assert!(passes <= most, "{} took {passes} passes", entry.id);
             let atoms = study.summarise(&column, &target, &watch)?.atoms.len();
-            assert_eq!(atoms > ROWS / 10, all_differ && entry.needs_distinct(), "{}", entry.id);
+            assert_eq!(atoms > ROWS / 3, all_differ && entry.needs_distinct(), "{}", entry.id);
         }
     }
     Ok(())

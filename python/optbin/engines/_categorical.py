@@ -455,8 +455,8 @@ def ob_categorical_sab(
 
     Simulated annealing of the IV over all assignments of levels to bins, within the limits.
 
-    When to pick it: `bin_cutoff` is tight, so that the best groups may not be runs in the order of
-    rates.
+    When to pick it: To try groups that are not runs in the order of rates, which `bin_cutoff` can
+    favour.
 
     Args:
         target: One class per row.

@@ -510,8 +510,8 @@ def ob_numerical_fetb(
 ) -> Binning:
     """Bin one numerical feature with `fetb`.
 
-    Cuts at quantiles, repairs the trend, then merges the neighbours with the highest p-value in
-    Fisher's exact test.
+    Cuts at quantiles, repairs the trend of the WoE's slope, then merges the neighbours with the
+    highest p-value in Fisher's exact test.
 
     When to pick it: Few rows or few events, where χ² is unreliable.
 

@@ -134,12 +134,35 @@ impl State {
             (0..count).map(|at| at * task.options.max_bins.min(count) / count).collect();
         let bin_of = prebins.clone().regroup(&runs).finish().bin_of_levels();
         let slots = prebins.parts().iter().map(|cell| bin_of[cell.first]).collect();
-        Self::new(task, prebins.parts(), slots)
+        let runs = Self::new(task, prebins.parts(), slots);
+        // No single move gets out of one bin, if it would start a rare one.
+        if runs.count() == 1 && task.options.min_bins > 1 {
+            let halves = Self::halves(task, prebins.parts());
+            if halves.may_follow(&runs, task) {
+                return halves;
+            }
+        }
+        runs
+    }
+
+    /// Two bins of similar size: each pre-bin, from the largest down, joins the smaller.
+    fn halves(task: &Task, cells: &[Part]) -> Self {
+        let (mut slots, mut rows) = (vec![0; cells.len()], [0.0; 2]);
+        let mut order: Vec<usize> = (0..cells.len()).collect();
+        order.sort_by(|a, b| cells[*b].rows().total_cmp(&cells[*a].rows()));
+        for at in order {
+            slots[at] = usize::from(rows[1] < rows[0]);
+            rows[slots[at]] += cells[at].rows();
+        }
+        Self::new(task, cells, slots)
+    }
+
+    fn count(&self) -> usize {
+        self.bins.iter().flatten().count()
     }
 
     fn may_follow(&self, before: &Self, task: &Task) -> bool {
-        let count = |state: &Self| state.bins.iter().flatten().count();
-        count(self) >= task.options.min_bins.min(count(before))
+        self.count() >= task.options.min_bins.min(before.count())
             && self.bins.iter().flatten().all(|bin| bin.rows() >= task.min_rows)
     }
 
