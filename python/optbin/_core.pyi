@@ -8,6 +8,7 @@ from typing_extensions import Self
 from optbin._columns import Buffers
 
 __all__ = [
+    "DEFAULT_CUTOFF",
     "BatchCounter",
     "Batches",
     "Binning",
