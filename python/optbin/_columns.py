@@ -159,7 +159,11 @@ def _from_numpy(array: NDArray[Any], name: str) -> Buffers:
     if dtype.kind in "Mm":
         return from_times(array)
     if dtype.kind == "U" and dtype.itemsize:
-        rows = np.require(array, requirements="CA").view(np.uint32).reshape(-1, dtype.itemsize // 4)
+        rows = (
+            np.require(array, requirements=["C", "A"])
+            .view(np.uint32)
+            .reshape(-1, dtype.itemsize // 4)
+        )
         codes, firsts = _core.factorize_rows(rows)
         return _coded(codes, pl.Series(array[firsts].tolist(), dtype=pl.String))
     if dtype.kind in "OUT":
