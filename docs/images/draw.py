@@ -1,4 +1,4 @@
-"""Redraws the tutorial's pictures by running its code: `python docs/images/draw.py`."""
+"""Redraws the manual's pictures by running its code: `python docs/images/draw.py`."""
 
 import os
 import re
@@ -6,16 +6,24 @@ import tempfile
 from pathlib import Path
 
 import matplotlib
+import matplotlib.pyplot as plt
 from PIL import Image
 
 HERE = Path(__file__).resolve().parent
 
+
+def run(page):
+    text = page.read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"^```python\n(.*?)^```", text, re.DOTALL | re.MULTILINE)), {})
+
+
 if __name__ == "__main__":
     matplotlib.use("agg")
-    page = (HERE.parent / "tutorial.md").read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        exec("\n".join(re.findall(r"^```python\n(.*?)^```", page, re.DOTALL | re.MULTILINE)), {})
+        run(HERE.parents[1] / "README.md")
+        plt.savefig("readme.png")
+        run(HERE.parent / "tutorial.md")
         for path in Path().glob("*.png"):
             with Image.open(path) as image:
                 small = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)

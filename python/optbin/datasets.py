@@ -29,7 +29,7 @@ _PURPOSE = {
 
 
 def make_credit(n: int = 10_000, seed: int = 0) -> pl.DataFrame:
-    """A table of `n` loans over 24 months, of which about one in nine defaults.
+    """A table of `n` loans over 24 months, of which about one in eleven defaults.
 
     | column | worth knowing |
     |---|---|

@@ -81,6 +81,16 @@ fn sort_prefix(level: &Value, shared: usize) -> [u64; 2] {
     [(prefix >> 64) as u64, prefix as u64]
 }
 
+/// Whether a column is long enough to pass the limit, and starts as a column of ids would.
+pub(super) fn may_pass_limit(column: &Column) -> bool {
+    const ROWS: usize = 8192;
+    if column.len() <= MAX_LEVELS {
+        return false;
+    }
+    let mut reader = LevelReader::new(column.dtype());
+    column.pieces(0..ROWS).map(|piece| reader.read(&piece).1.len()).last() > Some(ROWS - 8)
+}
+
 fn within_limit(levels: usize) -> Result<()> {
     if levels > MAX_LEVELS {
         fail!(

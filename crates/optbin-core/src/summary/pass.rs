@@ -8,7 +8,7 @@ use super::buckets::BucketCounter;
 use super::cells::Cells;
 use super::distinct::Gathered;
 use super::layout::Layout;
-use super::levels::{LevelCounter, LevelCounts};
+use super::levels::{self, LevelCounter, LevelCounts};
 use super::moments::{MomentCounter, Ruler};
 use super::refine::{Opening, Refiner, ValueCounter};
 use super::sketch::{Sketch, Sketcher};
@@ -92,6 +92,10 @@ impl Pass {
                 step(&mut state, rows);
                 state
             }),
+            // One table meets the limit at a fraction of what one per thread would hold by then.
+            Step::Levels if levels::may_pass_limit(column) => {
+                threads::serially(|| threads::fold(morsels, || Ok(self.accumulator()), step))
+            }
             _ => threads::fold(morsels, || Ok(self.accumulator()), step),
         };
         // Buckets finish at once, which is not worth waking a thread for.
