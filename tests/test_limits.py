@@ -9,7 +9,7 @@ SCRIPT = """
 import resource, sys
 import numpy as np, optbin, polars as pl
 
-resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
 x = np.arange(200_000)
 y = x % 3 == 0

@@ -6,7 +6,7 @@ mod harness {
 }
 
 use optbin_core::model::{Feature, Origin};
-use optbin_core::{Model, Options, Target, fit};
+use optbin_core::{Model, Options, Outcome, Target, TargetKind, TargetOptions, fit};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -39,4 +39,16 @@ proptest! {
         file[at] = byte;
         harness::load::check(&file);
     }
+}
+
+#[test]
+fn the_amount_of_a_dropped_row_counts_for_nothing() {
+    let x = [1.0, 1.0, 2.0, 2.0, f64::NAN, f64::NAN];
+    let (y, weights) =
+        ([1.0, f64::NAN, 3.0, f64::MAX, 5.0, f64::INFINITY], [0.5, 0.0, 0.5, 0.0, 0.5, 0.0]);
+    let options = TargetOptions { kind: TargetKind::Continuous, ..Default::default() };
+    let target = Target::new(&Outcome::new("y", &y).weighted("w", &weights), &options).unwrap();
+    let binning = fit("x", &x, &target, &Options::default()).unwrap();
+    let means: Vec<f64> = binning.bins().iter().map(|bin| binning.rate(&bin.counts, 0)).collect();
+    assert_eq!(means, [1.0, 3.0, 5.0]);
 }

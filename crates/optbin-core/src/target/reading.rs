@@ -143,6 +143,8 @@ impl Reading {
                     };
                     let weighted = |row: usize| match raw {
                         None => nearest(term(row)),
+                        // A dropped row's amount may be anything, even NaN.
+                        Some(raw) if raw[row] == 0.0 => 0,
                         Some(raw) if coding.sampling => nearest(term(row) * raw[row]),
                         Some(raw) => nearest(term(row)).wrapping_mul(raw[row] as i64),
                     };

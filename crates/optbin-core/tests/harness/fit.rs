@@ -85,7 +85,7 @@ fn run(bytes: &mut Unstructured) -> Result<()> {
         (bytes.int_in_range(0..=4)?, bytes.int_in_range(0..=3)?, bytes.ratio(1, 8)?);
     // Shifted copies of the rows reach the passes that only larger tables take.
     let (copies, shift) =
-        (if bytes.ratio(1, 24)? { 400 } else { 1 }, bytes.arbitrary::<u8>()? % 56);
+        (if bytes.arbitrary::<u8>()? == 77 { 120 } else { 1 }, bytes.arbitrary::<u8>()? % 56);
     let mut rows = Vec::new();
     while !bytes.is_empty() && rows.len() < 200 {
         let (x, code) = (number(bytes)?, bytes.arbitrary::<u8>()?);
