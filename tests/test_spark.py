@@ -119,7 +119,7 @@ def test_a_source_that_changes_between_passes_is_an_error(on_spark):
 
     table = on_spark(awkward(50_000).select("y", x="normal")).mapInArrow(drift, "x double, y byte")
     with pytest.raises(ValueError, match="`x`: the data changed between two passes"):
-        optbin.obwoe(table, "y")
+        optbin.obwoe(table, "y", algorithm="jedi")  # It always reads a column twice.
 
 
 def test_a_file_that_fails_is_named(on_spark):

@@ -20,9 +20,10 @@ Merge = Callable[[T, T], T]
 #: The columns of the target, the weights and the periods.
 RoleNames = tuple[str | None, str | None, str | None]
 
-#: A batch has about this many values, within the bounds on its rows.
+#: A batch has about this many values, within the bounds on its rows. With fewer rows, fetching a
+#: column's buckets into the cache would cost more than counting.
 BATCH_VALUES = 1 << 22
-BATCH_ROWS = (1 << 13, 1 << 18)
+BATCH_ROWS = (1 << 16, 1 << 18)
 
 
 def batch_rows(columns: int) -> int:
