@@ -6,6 +6,7 @@ import math
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial, reduce
+from itertools import chain
 from typing import Any
 
 from pyspark.sql import DataFrame, functions
@@ -35,24 +36,27 @@ class SparkSource(SparkColumns, Source):
 
     def fold(self, names: Sequence[str], count: Count[T], merge: Merge[T], step: Step) -> T:
         step.show()
-        names, rows = list(dict.fromkeys(names)), step.rows
+        names = list(dict.fromkeys(names))
         # By position, since Spark reads dots in a name and ignores its case.
         alias = {name: f"c{at}" for at, name in enumerate(self.names)}
         table = self.table.toDF(*alias.values()).select([alias[name] for name in names])
-        tasks = self._tasks or MANY_TASKS
-        if rows is not None and tasks > max(MANY_TASKS, rows // TASK_ROWS):
-            tasks = max(MANY_TASKS, rows // TASK_ROWS)
-            table = table.coalesce(tasks)
+        # Until the tasks have been counted, their results are small enough for one to merge.
+        tasks = self._tasks or FAN_IN
+        if step.rows and tasks > (most := max(MANY_TASKS, step.rows // TASK_ROWS)):
+            table, tasks = table.coalesce(most), most
+
+        def with_tasks(a: tuple[int, T], b: tuple[int, T]) -> tuple[int, T]:
+            return a[0] + b[0], merge(a[1], b[1])
+
         size = batch_rows(len(names))
         results = table.mapInArrow(partial(_count_rows, count, names, size), _RESULT)
-        # Until the tasks have been counted, their results are small enough for one to merge.
-        for width in _widths(tasks if self._tasks else FAN_IN):
+        for width in _widths(tasks):
             results = results.repartition(width, functions.spark_partition_id())
-            results = results.mapInArrow(partial(_merge_results, merge), _RESULT)
-        found = results.collect()
-        self._tasks = self._tasks or sum(row.tasks for row in found)
-        shares: list[T] = [_unpack(row.result) for row in found]
-        return reduce(merge, shares or [count(iter([]))])
+            results = results.mapInArrow(partial(_merge_results, with_tasks), _RESULT)
+        found: list[tuple[int, T]] = [_unpack(row.result) for row in results.collect()]
+        tasks, result = reduce(with_tasks, found) if found else (0, count(iter([])))
+        self._tasks = self._tasks or tasks
+        return result
 
     def recount(self, counter: _core.Counter, roles: RoleNames) -> _core.Recount:
         target, weights, periods = roles
@@ -72,7 +76,7 @@ def _widths(tasks: int) -> Iterator[int]:
 
 
 # All that a task counts leaves it as its one output row, which Spark takes from one attempt only.
-_RESULT = "result binary, tasks long"
+_RESULT = "result binary"
 
 
 def _count_rows(
@@ -80,7 +84,7 @@ def _count_rows(
 ) -> Iterator[Any]:
     # Spark runs a task per core already.
     _core.set_max_threads(1)
-    yield _row(_pack(lambda: count(_frames(batches, names, size))), 1)
+    yield _packed(lambda: (1, count(_frames(batches, names, size))))
 
 
 def _frames(batches: Iterator[Any], names: list[str], size: int) -> Iterator[Frame]:
@@ -98,35 +102,18 @@ def _frames(batches: Iterator[Any], names: list[str], size: int) -> Iterator[Fra
 
 
 def _merge_results(merge: Merge[T], batches: Iterator[Any]) -> Iterator[Any]:
-    tasks = 0
-
-    def results() -> Iterator[T]:
-        nonlocal tasks
-        for batch in batches:
-            tasks += sum(batch["tasks"].to_pylist())
-            yield from (_unpack(result.as_buffer()) for result in batch["result"])
-
-    rest = results()
-
-    def merged() -> T | None:
-        first = next(rest, None)
-        return None if first is None else reduce(merge, rest, first)
-
-    result = _pack(merged)
-    if tasks:
-        yield _row(result, tasks)
+    results = (result.as_buffer() for batch in batches for result in batch["result"])
+    if (first := next(results, None)) is not None:
+        yield _packed(lambda: reduce(merge, map(_unpack, chain([first], results))))
 
 
-def _row(result: bytes, tasks: int) -> Any:
-    return pa.record_batch({"result": pa.array([result], pa.binary()), "tasks": [tasks]})
-
-
-def _pack(work: Callable[[], object]) -> bytes:
-    """The result of `work`, or its complaint about the data, which a retry would only repeat."""
+def _packed(work: Callable[[], object]) -> Any:
+    """A row with the result of `work`, or with its complaint, which a retry would only repeat."""
     try:
-        return pickle.dumps(work())
+        result = work()
     except (ValueError, TypeError) as error:
-        return pickle.dumps(error)
+        result = error
+    return pa.record_batch({"result": pa.array([pickle.dumps(result)], pa.binary())})
 
 
 def _unpack(packed: Any) -> Any:
