@@ -25,10 +25,12 @@ lint: build .venv/.services .venv/.lint
 bench: build .venv/.bench
 	$(BIN)/python benches/speed.py
 	$(BIN)/python benches/scorecard.py speed interfaces
+	$(BIN)/python benches/engines.py numbers levels growth
 
 quality: build .venv/.bench
 	$(BIN)/python benches/quality.py
 	$(BIN)/python benches/scorecard.py gini agreement
+	$(BIN)/python benches/engines.py quality
 
 build: .venv/.demo
 	VIRTUAL_ENV=$(CURDIR)/.venv $(BIN)/maturin develop --release --locked

@@ -5,6 +5,7 @@ Run with any of `quality`, `numbers`, `levels` and `growth`; by default all four
 
 import functools
 import sys
+import timeit
 
 import numpy as np
 import optbin
@@ -99,8 +100,16 @@ def growth():
         ("categorical", "10,000 to 100,000 levels", text_column(10_000), text_column(100_000)),
     ]
 
+    def ratio(name, small, large):
+        # Best times, since one disturbed median would decide the highest of forty ratios.
+        def best(x, y, runs):
+            fit = functools.partial(optbin.bin_feature, x, y, algorithm=name)
+            return min(timeit.repeat(fit, number=1, repeat=runs))
+
+        return best(*large, 5) / best(*small, 10)
+
     def row(kind, step, small, large):
-        found = {e["algorithm"]: fit_time(e, *large) / fit_time(e, *small) for e in engines(kind)}
+        found = {e["algorithm"]: ratio(e["algorithm"], small, large) for e in engines(kind)}
         worst = sorted(found, key=found.get, reverse=True)[:4]
         listed = ", ".join(f"{name} {times(found[name])}" for name in worst)
         median = times(np.median(list(found.values())))

@@ -12,7 +12,7 @@ from engine_cases import each_engine, fit, generated
 from optbin import _core
 from support import BINARY_SETS, real, woe_and_iv
 
-# Below 4,097 rows a column is sorted outright; above, it is bucketed and probed.
+# Up to 8,192 rows a column is sorted outright; above, it is bucketed and probed.
 SIZES = (300, 9000)
 LIMITS = [
     {"min_bins": 3, "max_bins": 5, "bin_cutoff": 0.05},
@@ -111,7 +111,7 @@ def test_row_order_does_not_move_the_bins(engine):
 
 @each_engine(lambda entry: not entry["order_dependent"])
 def test_whole_weights_act_as_repeated_rows(engine):
-    for x, y in generated(engine["kind"], 2500).values():
+    for x, y in generated(engine["kind"], 4000).values():
         weights = np.random.default_rng(0).integers(0, 6, len(x)) + (np.arange(len(x)) < 2)
         rows = np.repeat(np.arange(len(x)), weights)
         weighted, repeated = fit(engine, x, y, weights=weights), fit(engine, x[rows], y[rows])
