@@ -125,7 +125,9 @@ def levels(count=1_000_000, n=3_000_000):
 
 
 def importing():
-    script = "import time, numpy, polars; t = time.perf_counter(); import optbin; print(time.perf_counter() - t)"
+    script = (
+        "from time import *; import numpy, polars; t = time(); import optbin; print(time() - t)"
+    )
     cost = np.median(
         [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)]
     )

@@ -216,7 +216,10 @@ def test_any_type_of_zero_and_one_is_a_target(dtype):
 
 def test_a_target_taken_from_the_frame_is_no_feature():
     data = rows(N)
-    assert optbin.obwoe(data, data["y"]).features == ["x"]
+    for frame in (data, data.to_pandas()):
+        for target in (frame["y"], frame["y"].to_numpy(), frame["y"].to_list()):
+            assert optbin.obwoe(frame, target).features == ["x"]
+    assert optbin.obwoe(data, data["y"].reverse().to_numpy()).features == ["x", "y"]
 
 
 def test_levels_are_data():

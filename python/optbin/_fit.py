@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
+import numpy as np
+import polars as pl
+
 from optbin import _core
 from optbin._binning import Binning
 from optbin._columns import buffers, is_declared_categorical, is_pandas
@@ -88,7 +91,12 @@ def obwoe(
         for role, column in given
         if column is not None or role == "target"
     }
-    names = _feature_names(frame, feature, roles)
+    # Features that are named are meant, even if they equal the target.
+    origin = {
+        role: name or _name_in(frame, column, feature is None)
+        for role, (name, column) in roles.items()
+    }
+    names = _feature_names(frame, feature, origin)
     declared = [name for name in names if is_declared_categorical(frame.column(name))]
     declared += [] if categorical is None else names_of(categorical)
     options = {
@@ -105,7 +113,6 @@ def obwoe(
         "min_count": min_count,
         **engine_params,
     }
-    origin = {role: name or _name_in(frame, column) for role, (name, column) in roles.items()}
     own = own_options(overrides, special_values, declared)
     wishes = request(
         options,
@@ -183,28 +190,41 @@ def _fit(
     return model
 
 
-def _name_in(frame: Frame, column: Any) -> str | None:
-    """The name of a Series that was taken from the frame, as in `obwoe(df, df["y"])`."""
-    name = getattr(column, "name", getattr(column, "_name", None))  # the second is pyarrow's
-    if name is None or str(name) not in frame:
+def _name_in(frame: Frame, values: Any, by_value: bool) -> str | None:
+    """The column that values were taken from, as in `obwoe(df, df["y"])`. Left among the
+    features, it would leak the target."""
+    name = getattr(values, "name", getattr(values, "_name", None))  # the second is pyarrow's
+    if name is not None and str(name) in frame:
+        own = frame.column(str(name))
+        if type(own) is type(values) and own.equals(values):
+            return str(name)
+    if not by_value or not isinstance(values, np.ndarray | list) or len(frame.names) < 2:
         return None
-    own = frame.column(str(name))
-    return str(name) if type(own) is type(column) and own.equals(column) else None
+    if not (isinstance(frame.data, pl.DataFrame) or is_pandas(frame.data, "DataFrame")):
+        return None
+    # Bare values have no name, so it takes one column alone that equals them.
+    bare, start = np.asarray(values), np.asarray(values[:32]).tolist()
+    table = frame.data.head(32)
+    heads = (
+        table.to_dict(as_series=False).values()
+        if frame.library == "polars"
+        else table.to_numpy(dtype=object, na_value=None).T.tolist()
+    )
+    likely = [name for name, head in zip(frame.names, heads, strict=True) if head == start]
+    same = [name for name in likely if np.array_equal(frame.column(name).to_numpy(), bare)]
+    return same[0] if len(same) == 1 else None
 
 
-def _feature_names(
-    frame: Frame, feature: Any, roles: Mapping[str, tuple[str | None, Any]]
-) -> list[str]:
+def _feature_names(frame: Frame, feature: Any, taken: Mapping[str, str | None]) -> list[str]:
     if feature is None:
-        taken = {name or _name_in(frame, column) for name, column in roles.values()}
-        return [name for name in frame.names if name not in taken]
+        return [name for name in frame.names if name not in taken.values()]
     names = (
         [str(feature)]
         if isinstance(feature, tuple) and str(feature) in frame
         else names_of(feature)
     )
     frame.require(names)
-    if (target := roles["target"][0]) in names:
+    if (target := taken["target"]) in names:
         raise ValueError(
             f"`{target}` is the target and can't be a feature too; leave it out of feature="
         )

@@ -216,9 +216,13 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
     #[inline(always)]
     fn ending_with(&self, side: usize, from: usize, to: usize, segment: Segment) -> Scores<K> {
         let before = self.before(side, from, to, segment.level);
-        let mut scores = [if from == 0 { segment.score } else { f64::NEG_INFINITY }; K];
-        for k in 1..K {
-            scores[k] = segment.score + before[k - 1];
+        // Rotating, and not shifting, keeps every lane in use and the scores in one register.
+        let mut scores: Scores<K> = std::array::from_fn(|k| {
+            before[(k + K - 1) % K] + segment.score + if k == 0 { f64::NEG_INFINITY } else { 0.0 }
+        });
+        if from == 0 {
+            std::hint::cold_path();
+            scores[0] = segment.score;
         }
         scores
     }
