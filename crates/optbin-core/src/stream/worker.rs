@@ -6,7 +6,7 @@ use super::sample::Sample;
 use super::trace::{Trace, row_marks};
 use crate::error::fail;
 use crate::study::same_length;
-use crate::summary::Accumulator;
+use crate::summary::{Accumulator, Partial};
 use crate::target::{Reading, Survey};
 use crate::{Column, DataType, Outcome, Result, Target, threads};
 
@@ -87,7 +87,8 @@ impl<'j> Worker<'j> {
     pub fn finish(self) -> Result<Share> {
         let finish = |(at, state): (usize, Limited<Counting>)| match state {
             Ok(Counting { accumulator, trace }) => {
-                self.job.survive(at, accumulator.finish().map(|partial| Counted { partial, trace }))
+                let partial = accumulator.finish().and_then(Partial::compact);
+                self.job.survive(at, partial.map(|partial| Counted { partial, trace }))
             }
             Err(limit) => Ok(Err(limit)),
         };

@@ -52,7 +52,7 @@ impl Gathered {
         if rows_of(&self.keys) > UNCOUNTED { self.count_keys() } else { Ok(()) }
     }
 
-    fn count_keys(&mut self) -> Result<()> {
+    pub fn count_keys(&mut self) -> Result<()> {
         let keys = std::mem::take(&mut self.keys);
         if keys.is_empty() { Ok(()) } else { self.push(count_keys(&keys)) }
     }

@@ -138,6 +138,14 @@ impl Partial {
         Self(Counted::Moments(sums))
     }
 
+    /// The same counts with no entry per row, so that merged shares grow only with the values.
+    pub(crate) fn compact(mut self) -> Result<Self> {
+        if let Counted::Numbers { values, .. } = &mut self.0 {
+            values.count_keys()?;
+        }
+        Ok(self)
+    }
+
     /// The counts of both sets of rows.
     ///
     /// # Errors

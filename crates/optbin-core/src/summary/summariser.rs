@@ -21,12 +21,16 @@ pub(crate) struct Budget {
     slack: f64,
     /// Rows that a pass may read value by value, unless the engine needs every value.
     gathered_rows: f64,
+    /// Whether the first pass may hold every value, before anything says how many there are.
+    gathers_first: bool,
 }
 
 impl Budget {
-    const IN_MEMORY: Self = Self { slack: 1.0, gathered_rows: (1 << 17) as f64 };
+    const IN_MEMORY: Self =
+        Self { slack: 1.0, gathered_rows: (1 << 17) as f64, gathers_first: true };
     /// Another pass is dear, and the counts of all columns are held and sent together.
-    pub const STREAMED: Self = Self { slack: 2.0, gathered_rows: (1 << 15) as f64 };
+    pub const STREAMED: Self =
+        Self { slack: 2.0, gathered_rows: (1 << 15) as f64, gathers_first: false };
 }
 
 /// How finely an engine needs a numerical column. A categorical one always has an atom per level.
@@ -130,7 +134,7 @@ impl Summariser {
             KeyReader::with_specials(sample.dtype(), self.specials.iter().map(Vec::as_slice));
         let (reserved, rows) = (1 + self.specials.len(), self.coding.rows);
         let layout = Layout::guess(sample, &mut reader, reserved, rows, self.budget.slack);
-        if self.detail == Detail::Distinct && !layout.is_tied {
+        if self.detail == Detail::Distinct && !layout.is_tied && self.budget.gathers_first {
             // Buckets would settle few of the values, and cost a pass.
             return Step::Values;
         }
