@@ -8,8 +8,8 @@ import optbin
 import polars as pl
 from optbinning import ContinuousOptimalBinning, MulticlassOptimalBinning, OptimalBinning
 from peers import column
-from quality import SETS, columns, gain, iv_of
-from timing import DATA, ms, report, seconds, times
+from quality import columns, gain, iv_of
+from timing import BINARY_SETS, DATA, ms, report, seconds, times
 
 LIMITS = {"max_n_bins": 7, "min_bin_size": 0.05}
 # Each constraint as optbin and as optbinning spell it.
@@ -51,7 +51,7 @@ def problems():
 def objective():
     def row(name, own, peer, score):
         ratios = []
-        for y, features in map(columns, ["wine_quality"] if "target_type" in own else SETS):
+        for y, features in map(columns, ["wine_quality"] if "target_type" in own else BINARY_SETS):
             for x in (x for x in features if x.dtype == float):
                 known = ~np.isnan(x)
                 ours = optbin.bin_feature(x[known], y[known], bin_cutoff=0.05, **own)

@@ -9,16 +9,8 @@ import warnings
 import numpy as np
 import optbin
 import polars as pl
-from timing import DATA, ms, report, seconds, times
+from timing import BINARY_SETS, DATA, ms, report, seconds, times
 
-BINARY_SETS = [
-    "german_credit",
-    "taiwan_default",
-    "adult",
-    "bank_marketing",
-    "polish_bankruptcy",
-    "credit_approval",
-]
 NOISE = [
     lambda random, n: random.normal(size=n),
     lambda random, n: np.where(random.random(n) < 0.2, np.nan, random.lognormal(size=n)),

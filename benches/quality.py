@@ -6,16 +6,8 @@ import numpy as np
 import optbin
 import polars as pl
 from peers import optbinning_fit
-from timing import DATA, report
+from timing import BINARY_SETS, DATA, report
 
-SETS = [
-    "german_credit",
-    "taiwan_default",
-    "adult",
-    "bank_marketing",
-    "polish_bankruptcy",
-    "credit_approval",
-]
 FOLDS = 5
 
 
@@ -38,7 +30,7 @@ def iv_of(bins, y):
 
 def iv_rows():
     everything = []
-    for name in SETS:
+    for name in BINARY_SETS:
         y, features = columns(name)
         ratios = []
         for x in (x for x in features if x.dtype == float):
@@ -84,7 +76,7 @@ def held_out_gain(name, woe_of):
 
 def held_out_rows():
     ratios = []
-    for name in SETS:
+    for name in BINARY_SETS:
         own, other = held_out_gain(name, our_woe), held_out_gain(name, peer_woe)
         ratios.append(own / other)
         yield name, f"{own:.4f}", f"{other:.4f}", f"{ratios[-1]:.3f}"

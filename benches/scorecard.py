@@ -13,10 +13,10 @@ import numpy as np
 import optbin
 import polars as pl
 from peers import SHAPES
-from quality import FOLDS, SETS
+from quality import FOLDS
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from timing import DATA, ms, report, seconds, times
+from timing import BINARY_SETS, DATA, ms, report, seconds, times
 
 REPEATS = 3
 
@@ -57,7 +57,7 @@ def held_out_gini(data, card_of):
 def gini():
     def rows():
         gains = []
-        for name in SETS:
+        for name in BINARY_SETS:
             data = as_pandas(pl.read_parquet(DATA / f"{name}.parquet"))
             own, plain = held_out_gini(data, our_card), held_out_gini(data, peer_card)
             measured = plain
@@ -140,7 +140,7 @@ def agreement():
     import statsmodels.api as sm
 
     def rows():
-        for name in SETS:
+        for name in BINARY_SETS:
             data = pl.read_parquet(DATA / f"{name}.parquet")
             card = our_card(data)
             woe = card.model.transform(data).select(f"{feature}_woe" for feature in card.features)

@@ -6,6 +6,14 @@ from pathlib import Path
 import numpy as np
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+BINARY_SETS = [
+    "german_credit",
+    "taiwan_default",
+    "adult",
+    "bank_marketing",
+    "polish_bankruptcy",
+    "credit_approval",
+]
 
 
 def seconds(call, budget=0.5, least=3):

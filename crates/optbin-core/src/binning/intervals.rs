@@ -31,12 +31,23 @@ impl Intervals {
     }
 }
 
+#[inline(always)]
+fn least(places: &[u64]) -> u64 {
+    let mut least = u64::MAX;
+    for place in places {
+        least = least.min(*place);
+    }
+    least
+}
+
 vectorised! {
     fn look_up<T: Copy, F: Fn(u32) -> T>(intervals: &Intervals, block: &Block, value: F, unseen: u32, out: &mut [T]) -> bool {
         let Intervals { first, edges, reserved } = intervals;
         let grouped = if edges.len() > COMPARED { 0 } else { out.len() / GROUP };
-        let groups = out.as_chunks_mut::<GROUP>().0.iter_mut().zip(block.keys.as_chunks::<GROUP>().0);
-        for (out, keys) in groups.take(grouped) {
+        let groups = block.keys.as_chunks::<GROUP>().0.iter().zip(block.places.as_chunks::<GROUP>().0);
+        // Nearly always no row is unseen, and then the places of such rows need no comparing.
+        let any_unseen = reserved.contains(&unseen) && least(block.places) < reserved.len() as u64;
+        for (out, (keys, places)) in out.as_chunks_mut::<GROUP>().0.iter_mut().zip(groups).take(grouped) {
             let mut found = [value(*first); GROUP];
             for (edge, slot) in edges.iter().zip(first + 1..) {
                 let above = value(slot);
@@ -44,23 +55,22 @@ vectorised! {
                     found[row] = if keys[row] > *edge { above } else { found[row] };
                 }
             }
+            for (slot, mark) in reserved.iter().zip(0..) {
+                if any_unseen || *slot != unseen {
+                    let marked = value(*slot);
+                    for row in 0..GROUP {
+                        found[row] = if places[row] == mark { marked } else { found[row] };
+                    }
+                }
+            }
             *out = found;
         }
-        for (out, key) in out.iter_mut().zip(block.keys).skip(grouped * GROUP) {
-            *out = value(first + edges.partition_point(|edge| edge < key) as u32);
+        for row in grouped * GROUP..out.len() {
+            let interval = || first + edges.partition_point(|edge| *edge < block.keys[row]) as u32;
+            let mark = usize::try_from(block.places[row]).ok().and_then(|place| reserved.get(place));
+            out[row] = value(mark.copied().unwrap_or_else(interval));
         }
-        let mut any_unseen = false;
-        if block.places.iter().fold(u64::MAX, |least, place| least.min(*place)) < reserved.len() as u64 {
-            for (slot, mark) in reserved.iter().zip(0..) {
-                let (marked, mut any) = (value(*slot), false);
-                for (out, place) in out.iter_mut().zip(block.places) {
-                    *out = if *place == mark { marked } else { *out };
-                    any |= *place == mark;
-                }
-                any_unseen |= any && *slot == unseen;
-            }
-        }
-        any_unseen
+        any_unseen && reserved.iter().zip(0..).any(|(slot, mark)| *slot == unseen && block.places.contains(&mark))
     }
 
     pub(super) fn count_equal(slots: &[u32], wanted: u32) -> u64 {
