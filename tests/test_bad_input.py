@@ -9,6 +9,7 @@ import threading
 
 import numpy as np
 import optbin
+import pandas as pd
 import polars as pl
 import pytest
 from optbin._notices import Progress
@@ -172,3 +173,45 @@ def test_a_long_fit_shows_progress_and_stops_at_ctrl_c(monkeypatch, capsys):
     with pytest.raises(KeyboardInterrupt):
         long_fit()
     assert "of 20,000 columns" in capsys.readouterr().err
+
+
+def test_the_series_of_a_dict_must_share_their_index_with_each_other_and_the_roles():
+    x, y, ones = (pd.Series(it) for it in (*DATA.to_numpy().T, ONES))
+    model = optbin.obwoe({"bare": ONES, "x": x}, y, "x", weights=ones)
+    assert model["x"].iv == pytest.approx(0.506079, abs=1e-6)
+    for culprit, call in [
+        ("target", lambda: optbin.obwoe({"bare": ONES, "x": x}, y[::-1])),
+        ("weights", lambda: optbin.obwoe({"x": x}, y, weights=ones[::-1])),
+        ("column `y`", lambda: optbin.obwoe({"x": x, "y": y[::-1]}, "y")),
+        ("column `y`", lambda: model.transform({"x": x, "y": y[::-1]}, keep=True)),
+        ("target", lambda: model.refit({"x": x}, target=y[::-1], weights=False)),
+    ]:
+        with pytest.raises(ValueError, match=f"index of the {culprit} differs"):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda _: optbin.obwoe(DATA, "y", weights=False), "weights can't be False.*None"),
+        (lambda _: optbin.obwoe(DATA.lazy(), "y", stable_by=True), "periods can't be True"),
+        (lambda model: model.refit(DATA, target=True), "target can't be True"),
+        (lambda model: model.transform(DATA, True), "`output` must be text, not True"),
+        (lambda model: model.transform(DATA.lazy(), True), "`output`"),
+        (lambda model: model.transform_row({"x": 1}, None), "`output`"),
+        (lambda model: model.to_sql(output=1), "`output`"),
+        (lambda model: model["x"].transform([1], True), "`output`"),
+        (lambda model: optbin.scorecard(model, DATA, pdo=None), "`pdo` must be a number"),
+        (lambda model: optbin.scorecard(model, DATA, "y"), "`points` must be a number"),
+        (lambda model: optbin.scorecard(model, DATA, whole_points="no"), "`whole_points`"),
+        (lambda model: model.gains(confidence=None), "`confidence`"),
+        (lambda model: model.psi(DATA, bins=10), "`bins`"),
+        (lambda model: model.stability(DATA, "x", bins=10), "`bins`"),
+        (lambda model: model.merge("x", [0, 1], reason=1), "`reason`"),
+        (lambda model: model.move("x", None, into=0, reason=1), "`reason`"),
+        (lambda model: model.refit(DATA, reason=1), "`reason`"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(call, message):
+    with pytest.raises(TypeError, match=message):
+        call(optbin.obwoe(DATA, "y"))

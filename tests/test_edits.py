@@ -3,6 +3,8 @@
 import datetime as dt
 import math
 import pickle
+import sqlite3
+from contextlib import closing
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -104,10 +106,20 @@ def test_a_group_without_events_stays_and_is_finite():
 
 
 def test_labels_of_close_cuts_tell_the_truth(tmp_path):
-    model = cut(dict(zip([0.0101, 0.0102, 0.0103], N.values(), strict=True)), [0.0101, 0.0102])
+    counts = dict(zip([0.0101, 0.0102, 0.0103], N.values(), strict=True))
+    model = cut(counts, [0.0101, 0.0102])
     assert model.table()["bin"].to_list() == ["(-inf, 0.0101]", "(0.0101, 0.0102]", "(0.0102, inf)"]
     assert model.table()["count"].to_list() == [100] * 3
     assert woe_on_every_path(model, [0.0102], tmp_path) == approx([-0.196710], abs=1e-6)
+    card = optbin.scorecard(model, rows(counts))
+    score = 600 + 20 * math.log2(80 / 20 / 50)
+    assert card.score({"x": [0.0102]}).to_list() == approx([score], abs=1e-4)
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE TABLE data (x REAL)")
+        database.execute("INSERT INTO data VALUES (?)", [0.0102])
+        for fitted, wanted in ((model, -0.196710), (card, score)):
+            found = database.execute(fitted.to_sql("sqlite", keep=False)).fetchall()
+            assert found == [(approx(wanted, abs=1e-6),)]
 
 
 def test_float32_is_widened_at_a_given_cut(tmp_path):
@@ -414,3 +426,14 @@ def test_a_split_keeps_to_round_values():
 def test_a_column_that_was_all_missing_can_be_given_bins():
     model = optbin.obwoe(rows({math.nan: (5, 5)}), "y").rebin("x", rows(N), cutpoints=[])
     assert counts_of(model) == [(70, 230)]
+
+
+@pytest.mark.parametrize("label", [int, np.int64, float, lambda at: ("loan", at)])
+def test_a_refit_and_a_scorecard_remember_columns_whose_labels_are_not_text(label):
+    x, y = rows(N).to_numpy().T
+    data = {"x": x, label(2): y, label(3): np.full(300, 2)}
+    model, roles = cut(N, [1, 2]), {"target": label(2), "weights": label(3)}
+    again = model.refit(data, **roles).refit(data)
+    assert counts_of(again) == [(20, 180), (40, 160), (80, 120)]
+    summary = optbin.scorecard(model, data, **roles).validate({"again": data}).summary()
+    assert summary["count_pos"].to_list() == [140, 140]

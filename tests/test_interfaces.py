@@ -182,3 +182,19 @@ def test_a_multiclass_model_gives_a_column_per_class_everywhere():
     assert_frame_equal(data.select(model.exprs()), expected)
     assert_frame_equal(data.select(pl.col("x").optbin.apply(model["x"])).unnest("x"), expected)
     assert model.transform_row({"x": 1}) == expected.row(0, named=True)
+
+
+@pytest.mark.parametrize(("dtype", "start"), [(pl.Int64, 2**60), (pl.UInt64, 2**63)])
+def test_a_pandas_table_rounds_no_integer_bound(dtype, start):
+    model = optbin.obwoe(rows({start + x: pair for x, pair in N.items()}, dtype), "y")
+    table = model.table(frame="pandas")
+    assert table["upper"].dropna().tolist() == [start + 1, start + 2]
+    assert table["lower"].isna().tolist() == [True, False, False]
+
+
+def test_a_kept_column_with_an_empty_name_keeps_it():
+    data = rows(N).with_columns(pl.Series("", range(300)))
+    model = optbin.obwoe(data, "y", "x")
+    for table in (data, data.lazy(), data.to_dict()):
+        found = model.transform(table, keep=True).lazy().collect()
+        assert found.columns == ["x", "y", "", "x_woe"]

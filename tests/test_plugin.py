@@ -1,5 +1,6 @@
 """The Polars expressions: fits inside a query, lazy plans, and what goes wrong in them."""
 
+import datetime as dt
 import io
 import subprocess
 import sys
@@ -235,3 +236,19 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert pool.map_async(iv, range(2)).get(30) == [expected] * 2
 """
     run(LARGE + script)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("option", ["special_values", "keep_cuts"])
+@pytest.mark.parametrize("zone", [None, "Asia/Tokyo"])
+def test_a_datetime_among_the_options_must_match_the_columns_zone(zone, option, engine):
+    data = rows({dt.datetime(2024, 1, 1, hour): pair for hour, pair in N.items()})
+    data = data.with_columns(X.dt.replace_time_zone(zone), g=0)
+    own = data["x"][100]
+    other = own.replace(tzinfo=None if zone else dt.timezone.utc)
+    for values in (X, pl.col("^x$")):
+        for query in (data.lazy().select, data.lazy().group_by("g").agg):
+            found = query(values.optbin.iv("y", **{option: [own]})).collect(engine=engine)
+            assert found["x"][0] == pytest.approx(0.506079, abs=1e-6)
+            with pytest.raises(TypeError, match=r"`x`.*time zone"):
+                query(values.optbin.iv("y", **{option: [other]})).collect(engine=engine)

@@ -243,6 +243,13 @@ def test_reload_in_a_fresh_process_without_scikit_learn(tmp_path):
     assert found == pytest.approx([550.5214, 487.1229, 455.4236, 0.1, 0.5, 0.75, 20], abs=1e-4)
 
 
+def test_levels_keep_their_woe_in_a_fresh_process(tmp_path):
+    card_of(K).save(tmp_path / "card.json")
+    script = "import sys, optbin; print(*optbin.load(sys.argv[1]).model['x'].transform(['c']))"
+    found = subprocess.check_output([sys.executable, "-c", script, tmp_path / "card.json"])
+    assert float(found) == pytest.approx(0.784119, abs=1e-6)
+
+
 def test_saving_changes_nothing(card, tmp_path):
     card.save(tmp_path / "card.json")
     assert optbin.load(tmp_path / "card.json") == card != card_of(N)

@@ -234,3 +234,18 @@ def test_intervals_of_other_targets_cover_the_truth(target_type):
         )
         covered.append(low <= truth <= high)
     assert np.mean(covered) == approx(0.8, abs=0.06)
+
+
+@pytest.mark.parametrize("label", ["w", 2, ("loan", "w")])
+def test_recent_rows_are_weighted_however_the_weights_are_given(label):
+    x, y = rows(N).to_numpy().T
+    data = {"x": x, "y": y, label: np.where(x == 1, 20, 1)}
+    model, by_values = (
+        optbin.obwoe(data, "y", "x", weights=w) for w in (label, tuple(data[label]))
+    )
+    for fit, weights in [(model, None), (model, label), (model, data[label]), (by_values, label)]:
+        found = fit.select(data, data, weights=weights, min_iv=None, alpha=None)
+        assert (found.features, found.table()["psi"][0]) == (["x"], approx(0, abs=1e-12))
+    assert model.select(data, data, weights=False).table()["psi"][0] > 1
+    with pytest.raises(ValueError, match=r"`recent`.*column's name"):
+        by_values.select(data, data, weights=data[label])

@@ -217,3 +217,21 @@ def test_reordered_columns_are_refused(loans):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         assert np.array_equal(encoder.transform(X.to_numpy()), encoder.transform(X))
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+@pytest.mark.parametrize("role", ["y", "sample_weight", "stable_by"])
+@pytest.mark.parametrize("form", [lambda it: it, lambda it: it.to_numpy(), lambda it: it.to_list()])
+@pytest.mark.parametrize(("library", "name"), [(pd, "a"), (pl, "a"), (pl, "")])
+def test_a_column_stays_a_feature_when_it_has_another_role_too(library, name, form, role):
+    x, y = rows(N).to_numpy().T
+    X = library.DataFrame({"x": x, name: y if role == "y" else np.arange(300) % 2 + 1})
+    encoder = WoEEncoder().fit(X, **{"y": y, role: form(X[name])})
+    assert list(encoder.get_feature_names_out()) == ["x_woe", f"{name}_woe"]
+
+
+@pytest.mark.parametrize("role", ["y", "sample_weight", "stable_by"])
+def test_values_in_another_order_than_x_are_refused(loans, role):
+    X, y = loans
+    with pytest.raises(ValueError, match="index of the"):
+        WoEEncoder().fit(X, **{"y": y, role: pd.Series(np.asarray(y))[::-1]})

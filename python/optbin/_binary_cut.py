@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from optbin import _core
-from optbin._columns import as_series, buffers, is_pandas
+from optbin._columns import as_series, buffers, greater_of_two, is_pandas
 from optbin._frames import same_index
 from optbin._notices import require
 from optbin._values import to_json
@@ -50,7 +50,7 @@ def binary_cut(
     """
     same_index(iv, dv, "target")
     name = str(getattr(iv, "name", None) or "iv")
-    column, events = buffers(iv, name), _greater_of_two(as_series(dv, "dv"))
+    column, events = buffers(iv, name), _events(as_series(dv, "dv"))
     least = min_bin(iv, dv) if callable(min_bin) else min_bin
     params = json.dumps(to_json({"nbins": nbins, "min_bin": least, "woe_delta": woe_delta}))
     ids, breaks, labels, steps = _core.binary_cut(
@@ -67,16 +67,16 @@ def binary_cut(
     return Cut(fiv, breaks) if bins else fiv
 
 
-def _greater_of_two(dv: pl.Series) -> pl.Series:
+def _events(dv: pl.Series) -> pl.Series:
     """Whether each row has the greater of the target's two values."""
     dv = dv.fill_nan(None) if dv.dtype.is_float() else dv
     if dv.has_nulls():
         raise ValueError(f"`dv` is missing in {dv.null_count()} of its rows; drop them")
-    least, greatest = dv.min(), dv.max()
-    if least == greatest or not ((events := dv == greatest) | (dv == least)).all():
+    if (event := greater_of_two(dv)) is None:
         values = dv.unique().sort()
         raise ValueError(
             f"`dv` must hold two values, and holds {len(values)}: {values.head(5).to_list()}; "
             "recode it to two"
         )
+    events: pl.Series = dv == event
     return events

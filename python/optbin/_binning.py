@@ -13,7 +13,7 @@ from optbin import _core, _display, _tables, plots
 from optbin._columns import buffers
 from optbin._frames import Library, Table, in_library, labelled
 from optbin._notices import warn
-from optbin._values import from_json
+from optbin._values import from_json, require_type
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -102,6 +102,7 @@ class Binning:
 
         For a multiclass target, WoE and rates have a column per class.
         """
+        require_type("text", output=output)
         arrays, warnings = _core.transform([self._core], [buffers(values, self.feature)], output)
         warn(warnings)
         if output == "bin":

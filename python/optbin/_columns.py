@@ -97,6 +97,15 @@ def as_series(values: Any, name: str) -> pl.Series:
     return _series(values if isinstance(values, pl.Series) else buffers(values, name), name)
 
 
+def greater_of_two(labels: pl.Series) -> Any:
+    """The greater label if there are exactly two, and otherwise None."""
+    if isinstance(labels.dtype, pl.Categorical | pl.Enum):
+        labels = labels.cast(pl.String)
+    least, greatest = labels.min(), labels.max()
+    two = least != greatest and ((labels == least) | (labels == greatest)).all()
+    return greatest if two else None
+
+
 def _series(found: Buffers, name: str) -> pl.Series:
     match found:
         case Unusable(kind):

@@ -13,7 +13,7 @@ from optbin import _core
 from optbin._frames import Frame
 from optbin._notices import warn_of_new
 from optbin._recount import Roles, count, rows_of
-from optbin._values import refuse_other_zone, to_json
+from optbin._values import refuse_other_zone, require_type, to_json
 
 _EDITS: dict[str, Any] = {
     "feature": pl.String,
@@ -55,6 +55,7 @@ def recounted(
     reason: str | None,
 ) -> _core.Model:
     """The model with the counter's bins, counted on `data`."""
+    require_type("text or None", reason=reason)
     origin = json.loads(model.origin())
     if action == "refit":
         origin.update(roles.origin())
@@ -67,6 +68,7 @@ def recounted(
 def merge(model: _core.Model, feature: str, bin_ids: Any, reason: str | None) -> _core.Model:
     if not isinstance(bin_ids, Iterable) or isinstance(bin_ids, str):
         raise TypeError(f"column `{feature}`: `bin_ids` must be a list of ids, not {bin_ids!r}")
+    require_type("text or None", reason=reason)
     return _core.merge(model, feature, [_bin_id(feature, item) for item in bin_ids], reason)
 
 
@@ -78,6 +80,7 @@ def move(
         raise TypeError(f"column `{feature}`: move one value at a time, not {value!r}")
     text = json.dumps(None if encoded == {"float": "nan"} else encoded)
     bin_id = None if into is None else _bin_id(feature, into)
+    require_type("text or None", reason=reason)
     return _core.move_into(model, feature, text, bin_id, reason)
 
 

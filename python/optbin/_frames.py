@@ -27,6 +27,14 @@ def names_of(names: Any) -> list[str]:
     return [str(names)]
 
 
+def is_label(given: Any, data: Any) -> bool:
+    """Whether `given` names a column rather than holding values. A tuple may do either."""
+    if isinstance(given, tuple):
+        any_labels = isinstance(data, Mapping) or is_pandas(data, "DataFrame")
+        return any_labels and str(given) in map(str, data)
+    return isinstance(given, str | int | np.integer | float | dt.date) and type(given) is not bool
+
+
 class Frame:
     """The columns of a table that lies in memory, by their names as text.
 
@@ -42,6 +50,13 @@ class Frame:
             ((name, _),) = Counter(map(str, labels)).most_common(1)
             raise ValueError(f"two columns are named `{name}`; rename or drop one")
         self._columns: dict[str, Any] = {}
+        # What has the labels of the rows: the table, or the first pandas Series of a dict.
+        self._indexed = data
+        if isinstance(data, Mapping):
+            series = {name: it for name, it in data.items() if is_pandas(it, "Series")}
+            self._indexed = next(iter(series.values()), None)
+            for name, column in series.items():
+                same_index(self._indexed, column, f"column `{name}`")
 
     @property
     def names(self) -> list[str]:
@@ -69,11 +84,14 @@ class Frame:
 
     def beside(self, given: Any, role: str) -> tuple[str | None, Any]:
         """A column that is given by name or as values: its name if it is ours, and itself."""
-        if isinstance(given, str | int | np.integer) or (
-            isinstance(given, tuple | float | dt.date) and str(given) in self
-        ):
+        if isinstance(given, bool | np.bool_):
+            none = "" if role == "target" else ", or None for none"
+            raise TypeError(
+                f"the {role} can't be {given}; give a column's name or one value per row{none}"
+            )
+        if is_label(given, self.data):
             return str(given), self.column(str(given))
-        same_index(self.data, given, role)
+        same_index(self._indexed, given, role)
         return None, given
 
     def with_columns(self, new: Mapping[str, Any], keep: bool | Any = False) -> Table:
@@ -93,7 +111,7 @@ class Frame:
             raise ValueError(
                 f"the columns differ in their number of rows: {', '.join(lengths[:20])}"
             )
-        return pl.DataFrame(list(columns.values()))
+        return pl.DataFrame(columns)
 
     def with_block(self, values: Any, names: list[str], keep: bool | Any) -> Table:
         """`with_columns` for pandas data, of anything that a pandas frame can be made of."""
@@ -184,6 +202,12 @@ def _for_pandas(values: Any) -> Any:
         return values
     if values.dtype.is_nested() or (values.dtype == pl.Boolean and values.has_nulls()):
         return np.fromiter(values.to_list(), dtype=object, count=len(values))
+    if values.dtype.is_integer() and values.has_nulls():
+        # NumPy would need floats for the nulls, and those round large integers.
+        numbers, absent = values.fill_null(0), values.is_null()
+        return require("pandas", "pandas").arrays.IntegerArray(
+            numbers.to_numpy(writable=True), absent.to_numpy(writable=True)
+        )
     if isinstance(values.dtype, pl.Datetime) and values.dtype.time_zone:
         moments = require("pandas", "pandas").array(values.to_numpy())
         return moments.tz_localize("UTC").tz_convert(values.dtype.time_zone)

@@ -41,7 +41,7 @@ def from_bins(
     # The fit settles the options, the types and the target; its own bins are then replaced.
     fit = obwoe(data, target, [*cuts, *levels], categorical=categorical, **options)._core
     weights = options.get("weights")
-    roles = roles_of(fit, target, False if weights is None else weights)
+    roles = roles_of(fit, data, target, False if weights is None else weights)
     counter = _edits.counter_for(fit, cuts, levels)
     return Model(_edits.recounted(fit, counter, data, roles, "given", reason))
 

@@ -152,7 +152,7 @@ class Model:
             raise ValueError(f"column `{feature}`: give either cutpoints= or groups=")
         cuts, levels = ({} if x is None else {str(feature): x} for x in (cutpoints, groups))
         counter = _edits.counter_for(self._core, cuts, levels)
-        roles = roles_of(self._core, target, weights)
+        roles = roles_of(self._core, data, target, weights)
         return Model(_edits.recounted(self._core, counter, data, roles, "rebin", reason))
 
     def merge(self, feature: Any, bin_ids: Iterable[int], *, reason: str | None = None) -> Model:
@@ -173,7 +173,7 @@ class Model:
 
         A cut that keeps the size limit and the trend is preferred to one that breaks them.
         """
-        roles = roles_of(self._core, target, weights)
+        roles = roles_of(self._core, data, target, weights)
         counter = _edits.counter_for_split(self._core, str(feature), bin_id, data, roles)
         return Model(_edits.recounted(self._core, counter, data, roles, "split", reason))
 
@@ -191,7 +191,10 @@ class Model:
         self, data: Any, *, reason: str | None = None, target: Any = None, weights: Any = None
     ) -> Model:
         """A model with the same bins, whose counts and WoE are those of `data`."""
-        counter, roles = _core.Counter(self._core, True), roles_of(self._core, target, weights)
+        counter, roles = (
+            _core.Counter(self._core, True),
+            roles_of(self._core, data, target, weights),
+        )
         return Model(_edits.recounted(self._core, counter, data, roles, "refit", reason))
 
     def edits(self, *, frame: Library | None = None) -> Table:
@@ -224,7 +227,8 @@ class Model:
             alpha: The accepted chance that any column of pure noise is kept.
             keep: Features that stay whatever the rules say.
             target: In place of the fit's. It is read only with weights.
-            weights: In place of the fit's; False counts each row once.
+            weights: In place of the fit's; False counts each row once. Values are those of `data`,
+                and `recent` then keeps the fit's column.
         """
         limits = {
             "min_iv": min_iv,
@@ -252,7 +256,7 @@ class Model:
 
         `bins=True` gives each bin's term, with rows for missing, special and unseen values.
         """
-        table = _monitor.psi(self._core, data, roles_of(self._core, False, weights), bins)
+        table = _monitor.psi(self._core, data, roles_of(self._core, data, False, weights), bins)
         return in_library(table, frame or self._library)
 
     def stability(
@@ -275,7 +279,9 @@ class Model:
             weights: In place of the fit's; False counts each row once.
             frame: "polars" or "pandas".
         """
-        roles = roles_of(self._core, target, weights, self._origin["periods"] if by is None else by)
+        roles = roles_of(
+            self._core, data, target, weights, self._origin["periods"] if by is None else by
+        )
         return in_library(_monitor.stability(self._core, data, roles, bins), frame or self._library)
 
     def plot(self, feature: Any = None, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:

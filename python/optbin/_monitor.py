@@ -10,10 +10,11 @@ import polars as pl
 from optbin import _core
 from optbin._recount import Roles, count
 from optbin._tables import exact_series, from_rows, with_target_names
-from optbin._values import from_json
+from optbin._values import from_json, require_type
 
 
 def psi(model: _core.Model, data: Any, roles: Roles, bins: bool) -> pl.DataFrame:
+    require_type("True or False", bins=bins)
     counter = _core.Counter(model, False)
     rows = _core.psi(model, counter, count(counter, data, roles), bins)
     return from_rows(rows, counts=["fit_count", "count"] if bins else [])
@@ -22,6 +23,7 @@ def psi(model: _core.Model, data: Any, roles: Roles, bins: bool) -> pl.DataFrame
 def stability(model: _core.Model, data: Any, roles: Roles, bins: bool) -> pl.DataFrame:
     if roles.periods is None:
         raise ValueError("stability needs periods; name their column with by=")
+    require_type("True or False", bins=bins)
     counter = _core.Counter(model, roles.target is not None)
     recount = count(counter, data, roles)
     table = from_rows(_core.stability(model, counter, recount, bins), counts=["count"])

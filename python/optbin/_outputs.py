@@ -8,12 +8,14 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from optbin import _core
+from optbin._values import require_type
 
 Output = Literal["woe", "bin", "index", "event_rate"]
 
 
 def output_names(binning: _core.Binning, output: str) -> list[str]:
     """The columns that `transform` makes of one feature."""
+    require_type("text", output=output)
     suffixes = binning.suffixes() if output in ("woe", "event_rate") else [""]
     return [f"{binning.feature}_{output}{suffix}" for suffix in suffixes]
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import itertools
+import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,6 +16,7 @@ from optbin._binning import Binning
 from optbin._frames import kept_names, require_columns
 from optbin._outputs import Output, output_tables
 from optbin._request import request
+from optbin._values import has_datetimes, refuse_other_zone
 
 # Numbers the expressions, so that each warns once however many batches it sees.
 _numbers = itertools.count()
@@ -80,8 +83,8 @@ class Namespace:
     """`pl.col("x").optbin`, present once `optbin` is imported.
 
     `woe`, `bin` and `iv` fit bins inside the query, once for the column or once per group. They
-    take the options of `bin_feature`; the target, `weights` and `stable_by` are column names or
-    expressions. `apply` uses bins that were fitted before.
+    take the options of `bin_feature` except `name`; the target, `weights` and `stable_by` are
+    column names or expressions. `apply` uses bins that were fitted before.
     """
 
     def __init__(self, values: pl.Expr) -> None:
@@ -134,7 +137,12 @@ class Namespace:
             for role, values in given.items()
             if values is not None or role == "target"
         }
-        inputs = [self._values, *(expr.alias(f"optbin {role}") for role, expr in roles.items())]
+        values = self._values
+        if has_datetimes(options):
+            # The column's zone is known only in the query, and the core reads all times as UTC.
+            check = partial(_in_same_zone, options)
+            values = values.map_batches(check, pl.self_dtype(), is_elementwise=True)
+        inputs = [values, *(expr.alias(f"optbin {role}") for role, expr in roles.items())]
         if not self._values.meta.has_multiple_outputs():
             # Polars spreads groups over its threads only for a function of one input.
             inputs = [pl.struct(inputs)]
@@ -150,6 +158,13 @@ class Namespace:
         names = {role: _name_of(expr) or role for role, expr in roles.items()}
         arguments = {"expression": next(_numbers), "wishes": wishes, **names}
         return _call(function, inputs, arguments, returns_scalar=function == "iv")
+
+
+def _in_same_zone(options: Mapping[str, Any], values: pl.Series) -> pl.Series:
+    if isinstance(dtype := values.dtype, pl.Datetime):
+        timestamp = json.dumps({"timestamp": [dtype.time_unit, dtype.time_zone]})
+        refuse_other_zone(values.name, timestamp, options)
+    return values
 
 
 def _input(role: str, given: Any) -> pl.Expr:

@@ -8,7 +8,7 @@ from typing import Any
 
 from optbin import _core
 from optbin._columns import buffers
-from optbin._frames import Frame
+from optbin._frames import Frame, is_label
 from optbin._large import as_source
 from optbin._notices import Progress
 
@@ -28,7 +28,7 @@ class Roles:
 
 
 def roles_of(
-    model: _core.Model | _core.Scorecard, target: Any, weights: Any, periods: Any = None
+    model: _core.Model | _core.Scorecard, data: Any, target: Any, weights: Any, periods: Any = None
 ) -> Roles:
     """What the call gives, or else the columns of the fit. False stands for no such column."""
     origin = json.loads(model.origin())
@@ -43,7 +43,7 @@ def roles_of(
         origin[role] if given is None else None if given is False else given
         for role, given in (("target", target), ("weights", weights))
     )
-    return Roles(target, weights, periods)
+    return Roles(*(str(it) if is_label(it, data) else it for it in (target, weights, periods)))
 
 
 def count(counter: _core.Counter, data: Any, roles: Roles) -> _core.Recount:

@@ -12,8 +12,9 @@ import polars as pl
 
 from optbin import _core, _display
 from optbin._frames import Frame, Library, Table, in_library, names_of
-from optbin._recount import count, roles_of, rows_of
+from optbin._recount import Roles, count, roles_of, rows_of
 from optbin._tables import from_rows, with_target_names
+from optbin._values import require_type
 
 if TYPE_CHECKING:
     from optbin._model import Model
@@ -84,18 +85,29 @@ def select(
 ) -> tuple[_core.Model, pl.DataFrame]:
     criteria = {name: _limit(name, value) for name, value in limits.items()}
     wishes = json.dumps({**criteria, "keep": [] if keep is None else names_of(keep)})
-    counter, roles = _core.Counter(model, False), roles_of(model, False, weights)
+    counter, roles = _core.Counter(model, False), roles_of(model, data, False, weights)
     if roles.weights is not None:
-        roles = roles_of(model, target, weights)
+        roles = roles_of(model, data, target, weights)
     later = None
     if recent is not None:
-        # Weights that are given as values belong to the rows of `data`.
-        named = roles.weights if isinstance(roles.weights, str) else False
-        later = counter, count(counter, recent, roles_of(model, False, named))
+        later = counter, count(counter, recent, Roles(weights=_recent_weights(model, roles)))
     selected, verdicts = _core.select(
         model, rows_of(counter.features(), Frame(data), roles), later, wishes
     )
     return selected, pl.read_json(verdicts, schema=_VERDICTS)
+
+
+def _recent_weights(model: _core.Model, roles: Roles) -> str | None:
+    """Weights that are given as values belong to `data`, so `recent` takes the fit's column."""
+    if roles.weights is None or isinstance(roles.weights, str):
+        return roles.weights
+    name: str | None = json.loads(model.origin())["weights"]
+    if name is None:
+        raise ValueError(
+            "`weights` holds values for the rows of `data`, and the fit has no column of weights "
+            "to read from `recent`; add the weights to both tables, and pass that column's name"
+        )
+    return name
 
 
 def _limit(name: str, value: Any) -> float | None:
@@ -109,6 +121,7 @@ def _limit(name: str, value: Any) -> float | None:
 def gains(binnings: list[_core.Binning], confidence: float) -> pl.DataFrame:
     if not binnings:
         raise ValueError("there is no feature with bins; summary() says why each has none")
+    require_type("a number", confidence=confidence)
     table = from_rows(_core.gains(binnings, confidence), counts=["count"])
     if binnings[0].target_type == "continuous":
         table = table.drop("cum_share_pos", "cum_share_neg", "ks")

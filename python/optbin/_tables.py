@@ -65,7 +65,6 @@ def bins(binnings: Sequence[_core.Binning]) -> pl.DataFrame:
 
 
 def _measures(numbers: list[list[float]], binning: _core.Binning | None) -> pl.DataFrame:
-    """Counts are integers unless weights have made them fractional."""
     suffixes = binning.suffixes() if binning else [""]
     counts, rates = {
         "binary": (["count_pos", "count_neg"], ["event_rate"]),
@@ -75,10 +74,14 @@ def _measures(numbers: list[list[float]], binning: _core.Binning | None) -> pl.D
     counts = ["count", *counts]
     names = [*counts, *rates, "share", *(f"woe{s}" for s in suffixes), "iv"]
     measures = pl.DataFrame(numbers, schema=dict.fromkeys(names, pl.Float64), orient="row")
-    whole = all(x.is_integer() and x < 2**53 for row in numbers for x in row[: len(counts)])
-    return measures.with_columns(
-        pl.col(counts).cast(pl.Int64 if whole else pl.Float64), pl.col(rates).fill_nan(None)
-    )
+    return measures.with_columns(typed_counts(measures, counts), pl.col(rates).fill_nan(None))
+
+
+def typed_counts(table: pl.DataFrame, names: Sequence[str]) -> pl.Expr:
+    """The columns of counts: integers, unless weights have made any of them fractional."""
+    counts = (count for name in names for count in table[name].to_list() if count is not None)
+    whole = all(count % 1 == 0 and count < 2**53 for count in counts)
+    return pl.col(names).cast(pl.Int64 if whole else pl.Float64)
 
 
 def _with_own_bounds(table: pl.DataFrame, binning: _core.Binning) -> pl.DataFrame:
@@ -92,11 +95,10 @@ def _with_own_bounds(table: pl.DataFrame, binning: _core.Binning) -> pl.DataFram
 
 
 def from_rows(rows: bytes, counts: Sequence[str] = ()) -> pl.DataFrame:
-    """The core's JSON list of rows. `counts` are integers unless weights made them fractional."""
+    """The core's JSON list of rows, in which the columns `counts` hold counts."""
     table = pl.read_json(rows, infer_schema_length=None)
-    whole = all(((table[name] % 1 == 0) & (table[name] < 2**53)).all() for name in counts)
     return table.with_columns(
-        pl.col(counts).cast(pl.Int64 if whole else pl.Float64),
+        typed_counts(table, counts),
         cs.by_name("bin_id", require_all=False).cast(pl.Int32),
         cs.by_dtype(pl.Null).cast(pl.Float64),
     )

@@ -6,6 +6,7 @@ import datetime as dt
 import json
 import math
 import numbers
+import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
@@ -17,6 +18,19 @@ from optbin import _core
 _EPOCH = dt.datetime(1970, 1, 1)
 _MICROSECOND = dt.timedelta(microseconds=1)
 _PLAIN = (str, int, bool, type(None))
+_KINDS: dict[str, Any] = {
+    "text": str,
+    "text or None": str | None,
+    "a number": numbers.Real | Decimal,
+    "True or False": bool | np.bool_,
+}
+
+
+def require_type(kind: str, **arguments: Any) -> None:
+    """Refuse an argument of another type by its name, which the bindings' own error lacks."""
+    for name, value in arguments.items():
+        if not isinstance(value, _KINDS[kind]) or (kind == "a number" and type(value) is bool):
+            raise TypeError(f"`{name}` must be {kind}, not {reprlib.repr(value)}")
 
 
 def to_json(value: Any) -> Any:
@@ -47,7 +61,7 @@ def refuse_other_zones(
     model: _core.Model, shared: Mapping[str, Any], own: Mapping[str, Mapping[str, Any]]
 ) -> None:
     """`refuse_other_zone` for the special values and cuts among the options of a fit."""
-    if any(_moments([shared, own])):
+    if has_datetimes([shared, own]):
         for binning in model.binnings():
             name = binning.feature
             refuse_other_zone(name, binning.dtype(), {**shared, **own.get(name, {})})
@@ -64,6 +78,11 @@ def refuse_other_zone(feature: str, dtype: str, values: Any) -> None:
                         f"column `{feature}`: {moment} has {own} time zone but the column "
                         f"{wanted}; give a datetime {'with' if zone else 'without'} tzinfo"
                     )
+
+
+def has_datetimes(values: Any) -> bool:
+    """Whether there is anything for `refuse_other_zone` to check, at any depth."""
+    return any(_moments(values))
 
 
 def _moments(values: Any) -> Iterator[Any]:

@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from optbin import _core
-from optbin._columns import as_series, is_pandas
+from optbin._columns import as_series, greater_of_two, is_pandas
 from optbin._fit import TargetType, Trend, WeightType, obwoe
-from optbin._frames import Frame
+from optbin._frames import Frame, same_index
 from optbin._model import Model
 from optbin._notices import require, warn
 from optbin._outputs import Output, output_names
@@ -101,13 +101,11 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         validate_data(self, X, y, skip_check_array=True)
         if not (isinstance(y, pl.Series) or is_pandas(y, "Series")):
             y = column_or_1d(y, warn=True)
-        options = self._options(X)
+        y, weights = self._unnamed(X, y, "target"), self._unnamed(X, sample_weight, "weights")
+        periods, options = self._unnamed(X, stable_by, "periods"), self._options(X)
         if self.event is None and self.target_type in (None, "binary"):
-            options["event"] = _greater_of_two(y)
-        weights = sample_weight
-        if hasattr(weights, "__array__") and not hasattr(weights, "dtype"):
-            weights = np.asarray(weights)
-        model = obwoe(self._named(X), y, weights=weights, stable_by=stable_by, **options)
+            options["event"] = greater_of_two(y)
+        model = obwoe(self._named(X), y, weights=weights, stable_by=periods, **options)
         if not model.features:
             notes = "; ".join(f"`{name}` {note}" for name, _, _, note in model._core.skipped()[:5])
             raise ValueError(f"no column could be binned: {notes}")
@@ -170,6 +168,18 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         frame = Frame(X)
         return dict(zip(names, map(frame.column, frame.names), strict=True))
 
+    def _unnamed(self, X: Any, values: Any, role: str) -> Any:
+        """Values that `obwoe` can't take for a column of X, which it would then leave out."""
+        if values is None:
+            return None
+        same_index(X, values, role)
+        if hasattr(values, "__array__") and not hasattr(values, "dtype"):
+            values = np.asarray(values)
+        name, taken = "", self._names()
+        while name in taken:
+            name += " "
+        return as_series(values, role).alias(name)
+
     def _options(self, X: Any) -> dict[str, Any]:
         """The keywords of `obwoe`, with every column under its name."""
         names = self._names()
@@ -199,13 +209,3 @@ def _table(X: Any, least_rows: int = 1) -> Any:
     # NumPy would turn the numbers in a list of mixed rows into text.
     dtype = object if isinstance(X, list | tuple) else None
     return check_array(X, dtype=dtype, ensure_all_finite=False, ensure_min_samples=least_rows)
-
-
-def _greater_of_two(y: Any) -> Any:
-    """The greater label if there are exactly two. Any other target is for `obwoe` to judge."""
-    labels = as_series(y, "target")
-    if isinstance(labels.dtype, pl.Categorical | pl.Enum):
-        labels = labels.cast(pl.String)
-    least, greatest = labels.min(), labels.max()
-    two = least != greatest and ((labels == least) | (labels == greatest)).all()
-    return greatest if two else None

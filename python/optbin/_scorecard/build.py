@@ -16,6 +16,7 @@ from optbin._scorecard.distribution import Distribution
 from optbin._scorecard.regression import Regression, p_value
 from optbin._scorecard.rows import Rows, look_up, read
 from optbin._scorecard.selection import Rules, Selection
+from optbin._values import require_type
 
 MAX_FEATURES = 2000
 
@@ -58,9 +59,11 @@ def scorecard(
     """
     binnings = _candidates(model, feature)
     names = [binning.feature for binning in binnings]
+    require_type("a number", points=points, odds=odds, pdo=pdo)
+    require_type("True or False", whole_points=whole_points)
     scale = _core.Scale(points, odds, pdo, whole_points)
     rules = Rules.checked(wrong_sign, stepwise, p_value, max_features)
-    roles = roles_of(model._core, target, weights)
+    roles = roles_of(model._core, data, target, weights)
     rows = read(model._core, names, data, roles)
     regression = _regression(binnings, rows)
     selection = Selection(regression, names, rules)

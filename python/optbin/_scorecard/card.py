@@ -150,7 +150,8 @@ class Scorecard:
         """
 
         def distribution(data: Any, **given: Any) -> Distribution:
-            rows = read(self._model._core, self.features, data, roles_of(self._core, **given))
+            roles = roles_of(self._core, data, **given)
+            rows = read(self._model._core, self.features, data, roles)
             scores = look_up(self._binnings, self._points, rows.columns, summed=True)
             return Distribution.of(scores, rows, self._scale)
 

@@ -15,6 +15,7 @@ from optbin._scorecard.distribution import Distribution, cell_width
 from optbin._scorecard.regression import p_value
 from optbin._scorecard.rows import Floats
 from optbin._scorecard.samples import DEVELOPMENT
+from optbin._tables import typed_counts
 
 _COUNTS = ("count", "count_pos")
 
@@ -120,10 +121,8 @@ class Validation:
             part.insert_column(0, pl.Series("sample", [name] * len(part), pl.String))
             for name, part in parts.items()
         ).fill_nan(None)
-        counts = [table[name] for name in _COUNTS if name in table]
-        if all(((count % 1 == 0) & (count < 2**53)).all() for count in counts):
-            table = table.with_columns(count.cast(pl.Int64) for count in counts)
-        return in_library(table, frame or self._library)
+        counts = typed_counts(table, [name for name in _COUNTS if name in table])
+        return in_library(table.with_columns(counts), frame or self._library)
 
     def __repr__(self) -> str:
         return _display.text("Validation", self.summary(frame="polars"))
