@@ -45,7 +45,9 @@ def problems():
     own = {"target_type": "continuous", "monotonic_trend": "monotonic"}
     yield "continuous", own, ContinuousOptimalBinning(**monotone), deviation
     own = {"target_type": "multiclass", "monotonic_trend": "none"}
-    yield "multiclass", own, MulticlassOptimalBinning(**LIMITS, monotonic_trend=None), summed_iv
+    # Its pre-bins of 5% stand in for `min_bin_size`, which fails with several classes.
+    peer = MulticlassOptimalBinning(max_n_bins=7, min_prebin_size=0.05, monotonic_trend=None)
+    yield "multiclass", own, peer, summed_iv
 
 
 def objective():

@@ -220,3 +220,22 @@ def test_other_targets_survive_the_file(target_type, tmp_path):
     loaded = optbin.load(tmp_path / "wine.json")
     assert loaded.table().equals(model.table())
     assert loaded.transform(wine).equals(model.transform(wine))
+
+
+def test_stability_and_a_p_value_hold_together():
+    found = optbin.obwoe(months(False), "y", "x", stable_by="month", max_p_value=0.01)["x"]
+    assert found.cutpoints == [0, 1, 2, 3, 4]
+
+
+def test_one_far_amount_leaves_the_other_means_exact():
+    x = np.arange(300_000) % 4
+    y = 0.1 * (1 + x)
+    y[3] = 999_999_999
+    found = optbin.bin_feature(x, y, target_type="continuous", keep_cuts=[0, 1, 2])
+    assert found.table()["mean"][:3].to_list() == pytest.approx([0.1, 0.2, 0.3], abs=1e-6)
+
+
+def test_shared_round_cuts_pass_by_columns_of_another_type():
+    data = rows(Z).with_columns(wait=pl.duration(days="x"))
+    model = optbin.obwoe(data, "y", cut_step=2, keep_cuts=[3])
+    assert set(model["x"].cutpoints) <= {2, 3, 4} and model["wait"].n_bins == 4

@@ -216,10 +216,32 @@ def test_any_type_of_zero_and_one_is_a_target(dtype):
 
 def test_a_target_taken_from_the_frame_is_no_feature():
     data = rows(N)
-    for frame in (data, data.to_pandas()):
-        for target in (frame["y"], frame["y"].to_numpy(), frame["y"].to_list()):
-            assert optbin.obwoe(frame, target).features == ["x"]
-    assert optbin.obwoe(data, data["y"].reverse().to_numpy()).features == ["x", "y"]
+    for frame in (data, data.to_pandas(), data.to_arrow()):
+        assert optbin.obwoe(frame, frame["y"]).features == ["x"]
+    y = data["y"].to_numpy()
+    for frame in (data, data.to_pandas(), data.to_arrow(), {"x": data["x"].to_numpy(), "y": y}):
+        for target, kind in ((y, None), (y.astype(bool), None), (y.tolist(), "continuous")):
+            with pytest.warns(optbin.OptbinWarning, match="`y`: skipped: it equals the target"):
+                assert optbin.obwoe(frame, target, target_type=kind).features == ["x"]
+    assert optbin.obwoe(data, y[::-1]).features == ["x", "y"]
+    assert optbin.obwoe(data, y, ["x", "y"])["y"].status == "separates"
+
+
+@pytest.mark.parametrize("code", [-999.9, 99_999_999])
+def test_a_special_value_is_found_in_a_float32_column(code):
+    data = rows({**{float(x): n for x, n in N.items()}, float(code): (25, 25)}, pl.Float32)
+    woe = woe_and_iv(25, 25, 95, 255)[0]
+    fits = [
+        optbin.bin_feature(data["x"].to_numpy(), data["y"], special_values=[code]),
+        *(
+            optbin.obwoe(d, "y", special_values=[code])["x"]
+            for d in (data, data.lazy(), data.to_arrow())
+        ),
+        optbin.obwoe(data.to_pandas(), "y", special_values={"x": {"code": code}})["x"],
+    ]
+    for found in fits:
+        assert found.table(frame="polars").select("kind", "count").row(-1) == ("special", 50)
+        assert [found.transform(x)[0] for x in (np.float32([code]), [code])] == close([woe, woe])
 
 
 def test_levels_are_data():

@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Literal
 
-import numpy as np
 import polars as pl
 
 from optbin import _core
 from optbin._binning import Binning
-from optbin._columns import buffers, is_declared_categorical, is_pandas
+from optbin._columns import as_series, buffers, is_declared_categorical, is_pandas
 from optbin._frames import Frame, Library, names_of, same_index
 from optbin._large import as_source
 from optbin._large.fit import fit_source
 from optbin._model import Model
 from optbin._notices import Progress, warn
-from optbin._request import own_options, request
+from optbin._request import is_float32, own_options, request, with_float32
 from optbin._values import refuse_other_zones
 
 Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley", "none"]
@@ -91,11 +90,7 @@ def obwoe(
         for role, column in given
         if column is not None or role == "target"
     }
-    # Features that are named are meant, even if they equal the target.
-    origin = {
-        role: name or _name_in(frame, column, feature is None)
-        for role, (name, column) in roles.items()
-    }
+    origin = {role: name or _name_in(frame, column) for role, (name, column) in roles.items()}
     names = _feature_names(frame, feature, origin)
     declared = [name for name in names if is_declared_categorical(frame.column(name))]
     declared += [] if categorical is None else names_of(categorical)
@@ -114,6 +109,13 @@ def obwoe(
         **engine_params,
     }
     own = own_options(overrides, special_values, declared)
+    if special_values is not None or overrides:
+        for name in filter(lambda name: is_float32(frame.column(name)), names):
+            given_here = own.get(name, {}).get("special_values")
+            if widened := with_float32(
+                given_here or options["special_values"], shared=not given_here
+            ):
+                own.setdefault(name, {})["special_values"] = widened
     wishes = request(
         options,
         own,
@@ -128,6 +130,8 @@ def obwoe(
         model = fit_source(source, names, {r: name for r, (name, _) in outcome.items()}, wishes)
     else:
         model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
+        if feature is None and origin["target"] is None and len(names) > 1:
+            model = _without_copies(model, _copies_of(target, model, frame))
     refuse_other_zones(model, options, own)
     return Model(model)
 
@@ -160,6 +164,10 @@ def bin_feature(
         same_index(values, column, role)
     if is_declared_categorical(values):
         options.setdefault("categorical", True)
+    if "special_values" in options and is_float32(values):
+        options["special_values"] = (
+            with_float32(options["special_values"]) or options["special_values"]
+        )
     library: Library = "pandas" if is_pandas(values, "Series") else "polars"
     origin = {"weighted": weights is not None, "frame": library}
     # The engine is also named for the whole fit, as it decides which targets are taken.
@@ -190,29 +198,39 @@ def _fit(
     return model
 
 
-def _name_in(frame: Frame, values: Any, by_value: bool) -> str | None:
-    """The column that values were taken from, as in `obwoe(df, df["y"])`. Left among the
-    features, it would leak the target."""
-    name = getattr(values, "name", getattr(values, "_name", None))  # the second is pyarrow's
-    if name is not None and str(name) in frame:
-        own = frame.column(str(name))
-        if type(own) is type(values) and own.equals(values):
-            return str(name)
-    if not by_value or not isinstance(values, np.ndarray | list) or len(frame.names) < 2:
+def _name_in(frame: Frame, column: Any) -> str | None:
+    """The name of a Series that was taken from the frame, as in `obwoe(df, df["y"])`."""
+    name = getattr(column, "name", getattr(column, "_name", None))  # the second is pyarrow's
+    if name is None or str(name) not in frame:
         return None
-    if not (isinstance(frame.data, pl.DataFrame) or is_pandas(frame.data, "DataFrame")):
-        return None
-    # Bare values have no name, so it takes one column alone that equals them.
-    bare, start = np.asarray(values), np.asarray(values[:32]).tolist()
-    table = frame.data.head(32)
-    heads = (
-        table.to_dict(as_series=False).values()
-        if frame.library == "polars"
-        else table.to_numpy(dtype=object, na_value=None).T.tolist()
-    )
-    likely = [name for name, head in zip(frame.names, heads, strict=True) if head == start]
-    same = [name for name in likely if np.array_equal(frame.column(name).to_numpy(), bare)]
-    return same[0] if len(same) == 1 else None
+    own = frame.column(str(name))
+    return str(name) if type(own) is type(column) and own.equals(column) else None
+
+
+def _copies_of(target: Any, model: _core.Model, frame: Frame) -> list[str]:
+    """The features that equal a target which was given as values, and so would leak it."""
+    binnings = model.binnings()
+    if binnings and binnings[0].target_type == "continuous":
+        suspects = [max(binnings, key=lambda binning: binning.iv).feature]
+    else:
+        suspects = [row[0] for row in map(_core.Binning.summary, binnings) if row[9] == "separates"]
+
+    def values(column: Any, name: str) -> pl.Series:
+        series = as_series(column, name)
+        is_number = series.dtype.is_numeric() or series.dtype == pl.Boolean
+        return series.cast(pl.Float64 if is_number else pl.String, strict=False)
+
+    return [
+        name
+        for name in suspects
+        if values(frame.column(name), name).equals(values(target, "target"))
+    ]
+
+
+def _without_copies(model: _core.Model, copies: list[str]) -> _core.Model:
+    note = "skipped: it equals the target. Name it in feature= to bin it"
+    warn(f"column `{name}`: {note}" for name in copies)
+    return model.skipping(copies, "skipped_target", note) if copies else model
 
 
 def _feature_names(frame: Frame, feature: Any, taken: Mapping[str, str | None]) -> list[str]:

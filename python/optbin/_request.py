@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from optbin._values import to_json
 
@@ -15,6 +18,27 @@ def special_groups(special_values: Any) -> Any:
         named = special_values.items()
         return [{"name": str(name), "values": _listed(values)} for name, values in named]
     return None if special_values is None else _listed(special_values)
+
+
+def is_float32(column: Any) -> bool:
+    kind = str(getattr(column, "dtype", None) or getattr(column, "type", "")).lower()
+    return kind.startswith(("float32", "float[")) or kind == "float"
+
+
+def with_float32(special_values: Any, shared: bool = False) -> list[Any]:
+    """The special values, each joined by what a Float32 column holds in its place, or nothing if
+    all are held exactly. Of `shared` ones, only the numbers are meant for such a column."""
+    groups, changed = [], False
+    for item in special_groups(special_values) or []:
+        group = item if isinstance(item, Mapping) else {"name": None, "values": [item]}
+        values = list(group["values"])
+        numbers = [x for x in values if isinstance(x, Real) and not isinstance(x, bool)]
+        held = {float(np.float32(float(x))) for x in numbers if 1e-37 < abs(float(x)) < 3e38}
+        twins = sorted(held - set(map(float, numbers)))
+        changed = changed or bool(twins)
+        if numbers or not shared:
+            groups.append({**group, "values": [*values, *twins]})
+    return groups if changed else []
 
 
 def _listed(values: Any) -> Any:

@@ -1,15 +1,14 @@
 //! What an engine is given, and what it gives back.
 
 use crate::binning::Finding;
-use crate::options::DEFAULT_CUTOFF;
 use crate::summary::{Atoms, Detail, Probe, Summary};
 use crate::{Measure, Options, Result, Value, Watch};
 
 /// An engine: it sees a summary of the rows and chooses a partition of its atoms.
 ///
 /// Counts, WoE, labels, look-up and storage are shared, and the fit refuses a partition that
-/// breaks `max_bins`, `bin_cutoff` or an explicit trend. An engine is called only when there are
-/// at least two atoms.
+/// breaks `max_bins`, `bin_cutoff` or an explicit trend. `probes` is asked only when there is an
+/// atom, and `partition` only when there are two.
 pub trait Binner: Send + Sync {
     /// How finely it needs a numerical column.
     fn detail(&self) -> Detail {
@@ -64,8 +63,7 @@ impl<'a> Task<'a> {
             options,
             measure: Measure::new(target, &summary.total, options.laplace_smoothing),
             rows,
-            // 7% of 100 rows is a little over 7 in floats.
-            min_rows: options.bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * rows * (1.0 - 1e-12),
+            min_rows: options.rare_share() * rows,
             reserved_bins: summary
                 .reserved
                 .iter()

@@ -120,8 +120,23 @@ impl Study {
         self.summariser.finish()
     }
 
+    fn check(&self, column: &Column, target: &Target) -> Result<()> {
+        if column.dtype() != self.settings.dtype() {
+            fail!(
+                Type,
+                "the settings are for a column of type {}, not {}",
+                self.settings.dtype(),
+                column.dtype()
+            );
+        }
+        if target.coding() != self.summariser.coding() {
+            fail!(Target, "the study was made for another target");
+        }
+        same_length(column, target)
+    }
+
     fn make_passes(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
-        same_length(column, target).map_err(|error| error.in_column(&self.name))?;
+        self.check(column, target).map_err(|error| error.in_column(&self.name))?;
         while let Some(pass) = self.next_pass(column) {
             let counts =
                 pass.run(column, target, watch).map_err(|error| error.in_column(&self.name))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use optbin_core::model::{Feature, Origin};
+use optbin_core::model::{Feature, Origin, Skipped};
 use pyo3::prelude::*;
 
 use crate::binning::Binning;
@@ -66,6 +66,26 @@ impl Model {
                 )
             })
             .collect()
+    }
+
+    /// The model with these features skipped.
+    fn skipping(&self, names: Vec<String>, status: &str, note: &str) -> PyResult<Self> {
+        let feature = |feature: &Feature| match feature {
+            Feature::Binned(it) if names.iter().any(|name| name == it.feature()) => {
+                Feature::Skipped(Skipped {
+                    feature: it.feature().to_owned(),
+                    dtype: it.dtype().clone(),
+                    finding: optbin_core::Finding::new(status, note),
+                })
+            }
+            other => other.clone(),
+        };
+        optbin_core::Model::new(
+            self.0.origin().clone(),
+            self.0.features().iter().map(feature).collect(),
+        )
+        .map(Self)
+        .or_raise()
     }
 
     fn warnings(&self) -> Vec<String> {

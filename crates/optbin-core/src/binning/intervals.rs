@@ -65,10 +65,10 @@ vectorised! {
             }
             *out = found;
         }
-        for row in grouped * GROUP..out.len() {
+        for (row, out) in out.iter_mut().enumerate().skip(grouped * GROUP) {
             let interval = || first + edges.partition_point(|edge| *edge < block.keys[row]) as u32;
             let mark = usize::try_from(block.places[row]).ok().and_then(|place| reserved.get(place));
-            out[row] = value(mark.copied().unwrap_or_else(interval));
+            *out = value(mark.copied().unwrap_or_else(interval));
         }
         any_unseen && reserved.iter().zip(0..).any(|(slot, mark)| *slot == unseen && block.places.contains(&mark))
     }

@@ -1,4 +1,4 @@
-//! Finds the bin of each row. Every way of applying a binning goes through here.
+//! Finds the bin of each row of a column.
 
 use std::ops::Range;
 

@@ -149,7 +149,8 @@ impl Binning {
         self.reserved_bin(Some(special))
     }
 
-    fn reserved_bin(&self, special: Option<usize>) -> Option<usize> {
+    /// The bin of the missing rows or of a special group, unless they are unseen.
+    pub(crate) fn reserved_bin(&self, special: Option<usize>) -> Option<usize> {
         self.record
             .reserved
             .iter()

@@ -121,11 +121,6 @@ impl<'g> Params<'g> {
         self.options
     }
 
-    /// Whether the user set the parameter.
-    pub fn is_given(&self, name: &str) -> bool {
-        self.options.params.get(name).is_some_and(|value| !value.is_null())
-    }
-
     /// Whether a flag is on.
     pub fn flag(&self, name: &str) -> bool {
         self.values.get(name) == Some(&Json::Bool(true))

@@ -50,11 +50,6 @@ impl Binning {
         Ok(id)
     }
 
-    /// The bin of the missing rows or of a special group, unless they are unseen.
-    pub(crate) fn bin_of(&self, special: Option<usize>) -> Option<usize> {
-        special.map_or_else(|| self.missing_bin(), |special| self.special_bin(special))
-    }
-
     fn merge(&self, ids: &[i64], reason: Option<&str>) -> Result<Self> {
         let mut ids = ids.iter().map(|id| self.bin_at(*id)).collect::<Result<Vec<_>>>()?;
         ids.sort_unstable();
@@ -91,7 +86,7 @@ impl Binning {
             }
         }
         for entry in &mut record.reserved {
-            let merged = self.bin_of(entry.special).is_some_and(|bin| ids.contains(&bin));
+            let merged = self.reserved_bin(entry.special).is_some_and(|bin| ids.contains(&bin));
             let shifted = entry.into.map(|bin| bin - rest.partition_point(|gone| *gone < bin));
             entry.into = if merged { Some(first) } else { shifted };
         }

@@ -7,8 +7,8 @@ use crate::error::fail;
 use crate::stages::Prefix;
 use crate::target::Coding;
 use crate::{
-    Binner, Binning, Bins, Counter, DEFAULT_CUTOFF, Detail, Kind, Model, Options, Partition,
-    Result, Rows, Settings, Study, Task, Trend, Value, Watch,
+    Binner, Binning, Bins, Counter, Detail, Kind, Model, Options, Partition, Result, Rows,
+    Settings, Study, Task, Trend, Value, Watch,
 };
 
 impl Model {
@@ -147,8 +147,7 @@ impl Splitter {
         is_round: impl Fn(usize) -> bool,
     ) -> Result<usize> {
         let (Self(binning, bin), cells) = (self, prefix.len());
-        let cutoff =
-            binning.options().bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * task.rows * (1.0 - 1e-12);
+        let cutoff = binning.options().rare_share() * task.rows;
         let mut woe: Vec<f64> =
             binning.regular_bins().iter().filter_map(|bin| bin.woe.last().copied()).collect();
         woe.insert(*bin, 0.0);

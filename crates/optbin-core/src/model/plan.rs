@@ -106,7 +106,7 @@ impl Plan {
     /// Builds the model from the result of each study, in their order.
     ///
     /// # Errors
-    /// The first error of a study, unless its column can be skipped; or if no column has bins.
+    /// The first error of a study, unless its column can be skipped.
     pub fn finish(self, results: Vec<Result<Binning>>) -> Result<Model> {
         let (mut results, mut features) = (results.into_iter(), Vec::new());
         for (feature, dtype, skip) in self.columns {
@@ -170,6 +170,22 @@ impl Request {
             .entry(dtype, if is_own("algorithm") { Scope::Feature } else { Scope::Frame })?;
         options.algorithm = entry.id.to_owned();
         options.params.retain(|parameter, _| is_own(parameter) || entry.has(parameter));
+        let own_type =
+            |parameter: &String, value: &Json| match (parameter.as_str(), value.as_array()) {
+                ("cut_step", _) => dtype.is_number(),
+                (_, Some(cuts)) if options.kind(dtype) == crate::Kind::Numerical => {
+                    cuts.iter().filter_map(crate::Value::from_json).all(|cut| dtype.takes(&cut))
+                }
+                _ => true,
+            };
+        let (suited, others): (BTreeMap<_, _>, BTreeMap<_, _>) = options
+            .params
+            .clone()
+            .into_iter()
+            .partition(|(name, value)| is_own(name) || own_type(name, value));
+        usage.passed_by.extend(others.into_keys().map(|name| (name, dtype.clone())));
+        usage.suited.extend(suited.keys().cloned());
+        options.params = suited;
         if !usage.engines.iter().any(|other| std::ptr::eq(*other, entry)) {
             usage.engines.push(entry);
         }
@@ -198,6 +214,9 @@ impl Request {
 struct Usage {
     engines: Vec<&'static Entry>,
     trend: bool,
+    /// Parameters that some column took, and those whose values a column's type could not hold.
+    suited: BTreeSet<String>,
+    passed_by: BTreeMap<String, DataType>,
     specials: BTreeSet<crate::Value>,
 }
 
@@ -207,6 +226,14 @@ impl Usage {
             shared.params.keys().find(|name| !self.engines.iter().any(|entry| entry.has(name)))
         {
             return Err(Entry::none_has(name, &self.engines));
+        }
+        if let Some((name, dtype)) =
+            self.passed_by.iter().find(|(name, _)| !self.suited.contains(*name))
+        {
+            fail!(
+                Type,
+                "`{name}` suits no feature: what it gives is not a value of a column of type {dtype}"
+            );
         }
         if !self.trend && matches!(shared.monotonic_trend, Trend::Peak | Trend::Valley) {
             fail!(

@@ -53,7 +53,8 @@ impl<'m> Sample<'m> {
         };
         let mut places: Vec<_> = (0..binning.bins().len()).map(|bin| named(binning, bin)).collect();
         let regular = (0..binning.regular_bins().len()).map(Some);
-        let reserved = sieve.record().reserved.iter().map(|entry| binning.bin_of(entry.special));
+        let reserved =
+            sieve.record().reserved.iter().map(|entry| binning.reserved_bin(entry.special));
         let mut place_of: Vec<Option<usize>> = regular.chain(reserved).chain([None]).collect();
         for (slot, place) in place_of.iter_mut().enumerate() {
             if place.is_none() && slots[0][slot].weight(info) > 0.0 {

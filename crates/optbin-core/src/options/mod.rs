@@ -146,6 +146,12 @@ impl Options {
         Ok(())
     }
 
+    /// The share of all rows under which a bin is rare, less a hair: 7% of 100 rows is a little
+    /// over 7 in floats.
+    pub fn rare_share(&self) -> f64 {
+        self.bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * (1.0 - 1e-12)
+    }
+
     /// [`Options::set`], for chaining.
     ///
     /// # Errors

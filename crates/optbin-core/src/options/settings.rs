@@ -174,6 +174,9 @@ impl Options {
                         value.quoted()
                     );
                 }
+                if value.as_f64().is_some_and(f64::is_nan) {
+                    fail!(Option, "NaN can't be a special value; it has the missing bin already");
+                }
                 if !values.insert(value) {
                     fail!(
                         Option,

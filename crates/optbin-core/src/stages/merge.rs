@@ -3,7 +3,6 @@
 use super::chain::NEVER;
 use super::costs::{Pair, loss};
 use super::{Draft, Part, Scale, lowest};
-use crate::DEFAULT_CUTOFF;
 
 /// Comparing all pairs is cubic, so only neighbours merge while there are more bins than this.
 pub const ALL_PAIRS: usize = 100;
@@ -98,7 +97,7 @@ impl Draft<'_> {
     /// A test of whether a bin has under `bin_cutoff` of all rows, or of all events.
     pub fn sparse_test(&self) -> impl Fn(&Part) -> bool + use<> {
         let (task, min_rows) = (self.task, self.task.min_rows);
-        let cutoff = task.options.bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * (1.0 - 1e-12);
+        let cutoff = task.options.rare_share();
         let min_events = cutoff * task.measure.totals()[self.class];
         move |part| part.rows() < min_rows || part.outcomes().0 < min_events
     }

@@ -96,7 +96,8 @@ impl Job {
     }
 }
 
-/// What a [`Job`] found in some of the rows. Its size does not depend on their number.
+/// What a [`Job`] found in some of the rows. It grows with their levels and gathered
+/// values, not with their number.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Share {
     pub(super) survey: Survey,

@@ -116,6 +116,10 @@ impl Summariser {
         })
     }
 
+    pub fn coding(&self) -> &Coding {
+        &self.coding
+    }
+
     pub fn finish(self) -> Result<Summary> {
         match self.summary {
             Some(summary) => Ok(summary),

@@ -156,12 +156,12 @@ impl Survey {
             fail!(Data, "the data has no rows; check the filter or the file that made it");
         }
         let mut units = Units { weight: 1.0, square: 1.0, sum: 1.0, sum_square: 1.0 };
-        let (mut sampling, mut total) = (false, self.rows as f64);
+        let mut sampling = false;
         if let Some((name, weights)) = &self.weights {
             sampling =
                 is_sampling(weights, options.weight_type).map_err(|error| error.in_column(name))?;
-            total = if sampling { weights.most * weights.count as f64 } else { weights.sum };
             if sampling {
+                let total = weights.most * weights.count as f64;
                 (units.weight, units.square) = (unit_for(total), unit_for(total * weights.most));
             }
         }
@@ -174,8 +174,13 @@ impl Survey {
             let reach = (self.amounts.most - info.centre)
                 .max(info.centre - self.amounts.least)
                 .max(1.0 / MAGNITUDE);
-            (units.sum, units.sum_square) =
-                (unit_for(total * reach), unit_for(total * reach * reach));
+            let heaviest =
+                self.weights.as_ref().filter(|_| sampling).map(|(_, weights)| weights.most);
+            let unit = |power: i32| {
+                let floor = heaviest.unwrap_or(1.0) * reach.powi(power);
+                unit_for(self.magnitudes.sum(power, reach, heaviest).max(floor))
+            };
+            (units.sum, units.sum_square) = (unit(1), unit(2));
         }
         let periods = match &self.periods {
             Some((name, census)) => periods(census).map_err(|error| error.in_column(name))?,

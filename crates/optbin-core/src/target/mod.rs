@@ -5,6 +5,7 @@
 
 mod coding;
 mod labels;
+mod magnitudes;
 mod reading;
 mod survey;
 

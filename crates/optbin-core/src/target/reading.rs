@@ -1,6 +1,7 @@
 //! One batch of target, weight and period values, read but not yet coded.
 
 use super::labels::Labels;
+use super::magnitudes::Magnitudes;
 use super::survey::{Spread, Survey};
 use super::{Coding, Target, TargetKind, TargetOptions};
 use crate::data::keys::{KeyReader, key_float};
@@ -101,6 +102,7 @@ impl Reading {
             Response::Classes(classes) => survey.classes = classes.into(),
             Response::Amounts(amounts) => {
                 survey.amounts = Spread::of(amounts, weights.map(Vec::as_slice));
+                survey.magnitudes = Magnitudes::of(amounts, weights.map(Vec::as_slice));
             }
         }
         let spread = |weights: &[f64]| Spread::of(weights, Some(weights));

@@ -6,6 +6,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::labels::Labels;
+use super::magnitudes::Magnitudes;
 use crate::data::keys::{float_key, key_float};
 use crate::simd::vectorised;
 use crate::{Value, threads};
@@ -17,6 +18,7 @@ pub struct Survey {
     pub(super) rows: u64,
     pub(super) classes: Census,
     pub(super) amounts: Spread,
+    pub(super) magnitudes: Magnitudes,
     pub(super) weights: Option<(String, Spread)>,
     pub(super) periods: Option<(String, Census)>,
 }
@@ -71,6 +73,7 @@ impl Survey {
         self.rows += other.rows;
         self.classes = self.classes.merge(other.classes);
         self.amounts = self.amounts.merge(other.amounts);
+        self.magnitudes = self.magnitudes.merge(other.magnitudes);
         self.weights = both(self.weights, other.weights, Spread::merge);
         self.periods = both(self.periods, other.periods, Census::merge);
         self

@@ -154,12 +154,12 @@ impl Constraints {
     /// classes, one must differ, and none may be reversed.
     pub fn allow_pair(&self, task: &Task, prefix: &Prefix, bounds: [usize; 3]) -> bool {
         let z = |output: usize, block: usize| z_score(task, prefix, bounds, output, block);
-        let mut outputs = 0..task.measure.outputs();
+        let outputs = 0..task.measure.outputs();
         self.list.iter().all(|constraint| match *constraint {
             Constraint::MaxPValue(_, least) => {
                 outputs.clone().any(|output| z(output, 0).abs() >= least)
             }
-            Constraint::Stable => outputs.all(|output| {
+            Constraint::Stable => outputs.clone().all(|output| {
                 let direction = z(output, 0).signum();
                 let binary = task.atoms.coding().info.kind == TargetKind::Binary;
                 // Most periods follow the direction, which takes no division to see.
