@@ -130,7 +130,7 @@ def obwoe(
         model = fit_source(source, names, {r: name for r, (name, _) in outcome.items()}, wishes)
     else:
         model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
-        if feature is None and origin["target"] is None and len(names) > 1:
+        if feature is None and origin["target"] is None:
             model = _without_copies(model, _copies_of(target, model, frame))
     refuse_other_zones(model, options, own)
     return Model(model)
@@ -228,9 +228,12 @@ def _copies_of(target: Any, model: _core.Model, frame: Frame) -> list[str]:
 
 
 def _without_copies(model: _core.Model, copies: list[str]) -> _core.Model:
+    """If there is nothing else to bin, the copies were meant."""
+    if len(copies) in (0, len(model.binnings())):
+        return model
     note = "skipped: it equals the target. Name it in feature= to bin it"
     warn(f"column `{name}`: {note}" for name in copies)
-    return model.skipping(copies, "skipped_target", note) if copies else model
+    return model.skipping(copies, "skipped_target", note)
 
 
 def _feature_names(frame: Frame, feature: Any, taken: Mapping[str, str | None]) -> list[str]:
