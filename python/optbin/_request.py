@@ -30,7 +30,7 @@ def with_float32(special_values: Any, shared: bool = False) -> list[Any]:
     all are held exactly. Of `shared` ones, only the numbers are meant for such a column."""
     groups, changed = [], False
     for item in special_groups(special_values) or []:
-        group = item if isinstance(item, Mapping) else {"name": None, "values": [item]}
+        group: Any = item if isinstance(item, Mapping) else {"name": None, "values": [item]}
         values = list(group["values"])
         numbers = [x for x in values if isinstance(x, Real) and not isinstance(x, bool)]
         held = {float(np.float32(float(x))) for x in numbers if 1e-37 < abs(float(x)) < 3e38}
