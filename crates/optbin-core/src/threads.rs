@@ -4,7 +4,6 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
@@ -85,20 +84,9 @@ where
         }
         states.lock().unwrap_or_else(PoisonError::into_inner).extend(state);
     };
-    let helping = AtomicUsize::new(threads.min(count) - 1);
     pool.in_place_scope(|scope| {
-        for _ in 1..threads.min(count) {
-            scope.spawn(|_| {
-                work();
-                helping.fetch_sub(1, Ordering::Relaxed);
-            });
-        }
+        (1..threads.min(count)).for_each(|_| scope.spawn(|_| work()));
         work();
-        // The helpers are about to finish, and waking from a sleep would take longer than they do.
-        let start = Instant::now();
-        while helping.load(Ordering::Relaxed) > 0 && start.elapsed() < Duration::from_micros(100) {
-            std::hint::spin_loop();
-        }
     });
     states.into_inner().unwrap_or_else(PoisonError::into_inner)
 }
