@@ -31,7 +31,7 @@ jobs:
           rust-toolchain: "1.95.0"
       - name: Test the installed wheel
         run: |
-          python -m pip install dist/*.whl pytest pandas pyarrow scikit-learn
+          python -m pip install dist/*.whl pytest pandas pyarrow scikit-learn jinja2 matplotlib xlsxwriter
           python examples/demo.py
           python -m pytest tests/test_interfaces.py tests/test_plugin.py
         env:
