@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import polars as pl
 
@@ -22,6 +22,12 @@ Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley"
 TargetType = Literal["binary", "multiclass", "continuous"]
 WeightType = Literal["auto", "frequency", "sampling"]
 _ROLES = ("target", "weights", "periods")
+
+
+class OnlyFeatures(NamedTuple):
+    """A table of which no column is the target, whatever its values, as scikit-learn's X."""
+
+    table: Any
 
 
 def obwoe(
@@ -82,6 +88,8 @@ def obwoe(
         overrides: `{feature: {parameter: value}}`, for settings of single features.
         **engine_params: The engine's own parameters.
     """
+    may_hold_target = feature is None and not isinstance(data, OnlyFeatures)
+    data = data.table if isinstance(data, OnlyFeatures) else data
     source = as_source(data)
     frame = source or Frame(data)
     given = zip(_ROLES, (target, weights, stable_by), strict=True)
@@ -130,7 +138,7 @@ def obwoe(
         model = fit_source(source, names, {r: name for r, (name, _) in outcome.items()}, wishes)
     else:
         model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
-        if feature is None and origin["target"] is None:
+        if may_hold_target and origin["target"] is None:
             model = _without_copies(model, _copies_of(target, model, frame))
     refuse_other_zones(model, options, own)
     return Model(model)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from optbin import _core
 from optbin._columns import as_series, greater_of_two, is_pandas
-from optbin._fit import TargetType, Trend, WeightType, obwoe
+from optbin._fit import OnlyFeatures, TargetType, Trend, WeightType, obwoe
 from optbin._frames import Frame, same_index
 from optbin._model import Model
 from optbin._notices import require, warn
@@ -105,7 +105,9 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         periods, options = self._unnamed(X, stable_by, "periods"), self._options(X)
         if self.event is None and self.target_type in (None, "binary"):
             options["event"] = greater_of_two(y)
-        model = obwoe(self._named(X), y, weights=weights, stable_by=periods, **options)
+        model = obwoe(
+            OnlyFeatures(self._named(X)), y, weights=weights, stable_by=periods, **options
+        )
         if not model.features:
             notes = "; ".join(f"`{name}` {note}" for name, _, _, note in model._core.skipped()[:5])
             raise ValueError(f"no column could be binned: {notes}")
