@@ -348,3 +348,14 @@ def test_a_transform_stays_lazy_and_can_be_sunk(tmp_path):
 def test_a_score_stays_lazy():
     card = optbin.scorecard(fit(DATA.lazy()), DATA)
     assert card.score(DATA.lazy()).collect()["score"].equals(card.score(DATA))
+
+
+def test_a_stream_that_ends_early_without_an_error_is_refused(monkeypatch):
+    collect_batches = pl.LazyFrame.collect_batches
+
+    def first_only(query, **_):
+        yield next(iter(collect_batches(query, chunk_size=100)))
+
+    monkeypatch.setattr(pl.LazyFrame, "collect_batches", first_only)
+    with pytest.raises(ValueError, match="stopped reading after 100 rows"):
+        optbin.obwoe(optbin.datasets.make_credit(1000).lazy(), "default")

@@ -35,8 +35,19 @@ class LazySource(Source):
         position = {name: at for at, name in enumerate(self.names)}
         # By position, since Polars reads some names as patterns.
         query, done = self.query.select(pl.nth([position[name] for name in names])), 0
+        # If its reader panics, Polars ends the batches with no error. So a last row marks the end.
+        mark = "end" + "_" * max(map(len, names))
+        parts = [query.with_columns(pl.lit(False).alias(mark)), pl.LazyFrame({mark: [True]})]
+        marked, ended = pl.concat(parts, how="diagonal"), False
         with naming_the_file(self.query):
-            for batch in query.collect_batches(chunk_size=batch_rows(len(names))):
-                yield Frame(batch)
-                done += batch.height
+            for batch in marked.collect_batches(chunk_size=batch_rows(len(names))):
+                ended = batch.height > 0 and batch[mark][-1]
+                rows = batch.head(batch.height - ended).drop(mark)
+                yield Frame(rows)
+                done += rows.height
                 step.show(done)
+        if not ended:
+            raise ValueError(
+                f"Polars stopped reading after {done:,} rows without saying why; "
+                "check that the query can be collected"
+            )
