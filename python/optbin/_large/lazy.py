@@ -16,6 +16,7 @@ from optbin._large.source import Count, Merge, Source, Step, T, batch_rows
 class LazySource(Source):
     def __init__(self, query: pl.LazyFrame) -> None:
         self.query = query
+        self._was_read = False
         with naming_the_file(query):
             super().__init__(pl.DataFrame(schema=query.collect_schema()))
 
@@ -35,19 +36,23 @@ class LazySource(Source):
         position = {name: at for at, name in enumerate(self.names)}
         # By position, since Polars reads some names as patterns.
         query, done = self.query.select(pl.nth([position[name] for name in names])), 0
-        # If its reader panics, Polars ends the batches with no error. So a last row marks the end.
-        mark = "end" + "_" * max(map(len, names))
-        parts = [query.with_columns(pl.lit(False).alias(mark)), pl.LazyFrame({mark: [True]})]
-        marked, ended = pl.concat(parts, how="diagonal"), False
+        # If its reader panics, Polars ends the batches with no error. So the first reading has a
+        # last row that marks its end, and the core checks later ones against its count of rows.
+        mark, ended = "end" + "_" * max(map(len, names)), self._was_read
+        if not ended:
+            parts = [query.with_columns(pl.lit(False).alias(mark)), pl.LazyFrame({mark: [True]})]
+            query = pl.concat(parts, how="diagonal")
         with naming_the_file(self.query):
-            for batch in marked.collect_batches(chunk_size=batch_rows(len(names))):
-                ended = batch.height > 0 and batch[mark][-1]
-                rows = batch.head(batch.height - ended).drop(mark)
-                yield Frame(rows)
-                done += rows.height
+            for batch in query.collect_batches(chunk_size=batch_rows(len(names))):
+                if not self._was_read:
+                    ended = batch.height > 0 and batch[mark][-1]
+                    batch = batch.head(batch.height - ended).drop(mark)
+                yield Frame(batch)
+                done += batch.height
                 step.show(done)
         if not ended:
             raise ValueError(
                 f"Polars stopped reading after {done:,} rows without saying why; "
                 "check that the query can be collected"
             )
+        self._was_read = True
