@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
-
-import polars as pl
+from typing import Any, Literal
 
 from optbin import _core
 from optbin._binning import Binning
-from optbin._columns import as_series, buffers, is_declared_categorical, is_pandas
+from optbin._columns import buffers, is_declared_categorical, is_pandas
 from optbin._frames import Frame, Library, names_of, same_index
 from optbin._large import as_source
 from optbin._large.fit import fit_source
+from optbin._leaks import OnlyFeatures, name_in, without_copies_of
 from optbin._model import Model
 from optbin._notices import Progress, warn
 from optbin._request import is_float32, own_options, request, with_float32
@@ -22,12 +21,6 @@ Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley"
 TargetType = Literal["binary", "multiclass", "continuous"]
 WeightType = Literal["auto", "frequency", "sampling"]
 _ROLES = ("target", "weights", "periods")
-
-
-class OnlyFeatures(NamedTuple):
-    """A table of which no column is the target, whatever its values, as scikit-learn's X."""
-
-    table: Any
 
 
 def obwoe(
@@ -98,7 +91,7 @@ def obwoe(
         for role, column in given
         if column is not None or role == "target"
     }
-    origin = {role: name or _name_in(frame, column) for role, (name, column) in roles.items()}
+    origin = {role: name or name_in(frame, column) for role, (name, column) in roles.items()}
     names = _feature_names(frame, feature, origin)
     declared = [name for name in names if is_declared_categorical(frame.column(name))]
     declared += [] if categorical is None else names_of(categorical)
@@ -139,7 +132,7 @@ def obwoe(
     else:
         model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
         if may_hold_target and origin["target"] is None:
-            model = _without_copies(model, _copies_of(target, model, frame))
+            model = without_copies_of(target, model, frame)
     refuse_other_zones(model, options, own)
     return Model(model)
 
@@ -204,44 +197,6 @@ def _fit(
         )
     warn(model.warnings())
     return model
-
-
-def _name_in(frame: Frame, column: Any) -> str | None:
-    """The name of a Series that was taken from the frame, as in `obwoe(df, df["y"])`."""
-    name = getattr(column, "name", getattr(column, "_name", None))  # the second is pyarrow's
-    if name is None or str(name) not in frame:
-        return None
-    own = frame.column(str(name))
-    return str(name) if type(own) is type(column) and own.equals(column) else None
-
-
-def _copies_of(target: Any, model: _core.Model, frame: Frame) -> list[str]:
-    """The features that equal a target which was given as values, and so would leak it."""
-    binnings = model.binnings()
-    if binnings and binnings[0].target_type == "continuous":
-        suspects = [max(binnings, key=lambda binning: binning.iv).feature]
-    else:
-        suspects = [row[0] for row in map(_core.Binning.summary, binnings) if row[9] == "separates"]
-
-    def values(column: Any, name: str) -> pl.Series:
-        series = as_series(column, name)
-        is_number = series.dtype.is_numeric() or series.dtype == pl.Boolean
-        return series.cast(pl.Float64 if is_number else pl.String, strict=False)
-
-    return [
-        name
-        for name in suspects
-        if values(frame.column(name), name).equals(values(target, "target"))
-    ]
-
-
-def _without_copies(model: _core.Model, copies: list[str]) -> _core.Model:
-    """If there is nothing else to bin, the copies were meant."""
-    if len(copies) in (0, len(model.binnings())):
-        return model
-    note = "skipped: it equals the target. Name it in feature= to bin it"
-    warn(f"column `{name}`: {note}" for name in copies)
-    return model.skipping(copies, "skipped_target", note)
 
 
 def _feature_names(frame: Frame, feature: Any, taken: Mapping[str, str | None]) -> list[str]:

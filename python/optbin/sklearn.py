@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from optbin import _core
 from optbin._columns import as_series, greater_of_two, is_pandas
-from optbin._fit import OnlyFeatures, TargetType, Trend, WeightType, obwoe
+from optbin._fit import TargetType, Trend, WeightType, obwoe
 from optbin._frames import Frame, same_index
+from optbin._leaks import OnlyFeatures
 from optbin._model import Model
 from optbin._notices import require, warn
 from optbin._outputs import Output, output_names
