@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
+DATA = ROOT / "tests" / "data"
 BINARY_SETS = [
     "german_credit",
     "taiwan_default",
@@ -33,7 +34,13 @@ def shared(path):
 
 def real(name):
     """One of the public data sets; its target column is `target`."""
-    return pl.read_parquet(shared(f"data/{name}.parquet"))
+    own = DATA / f"{name}.parquet"
+    return pl.read_parquet(own if own.exists() else shared(f"data/{name}.parquet"))
+
+
+def expected(name, scope):
+    """A file of the R packages' results: on "german_credit" alone, or on "all" data sets."""
+    return shared(f"expected/{name}") if scope == "all" else DATA / "expected" / name
 
 
 def rows(counts, dtype=None):

@@ -9,17 +9,18 @@ import pandas as pd
 import polars as pl
 import pytest
 from engine_cases import generated
-from support import Z, real, rows, shared
+from support import Z, expected, real, rows
 
 
 def sizes(fiv):
     return np.bincount(fiv.drop_nulls().to_physical(), minlength=len(fiv.dtype.categories)).tolist()
 
 
-def test_every_recorded_call_of_causata_matches():
-    cases = list(map(json.loads, shared("expected/binary_cut.jsonl").read_text().splitlines()))
+@pytest.mark.parametrize(("scope", "calls"), [("german_credit", 9), ("all", 129)])
+def test_every_recorded_call_of_causata_matches(scope, calls):
+    cases = list(map(json.loads, expected("binary_cut.jsonl", scope).read_text().splitlines()))
     read = functools.cache(real)
-    assert len(cases) == 129
+    assert len(cases) == calls
     for case in cases:
         x, y = read(case["data"]).select(case["feature"], "target").drop_nulls()
         fiv, breaks = optbin.binary_cut(

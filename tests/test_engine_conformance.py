@@ -8,7 +8,7 @@ import numpy as np
 import optbin
 import polars as pl
 import pytest
-from engine_cases import each_engine, fit, generated
+from engine_cases import each_engine, fit, generated, label
 from optbin import _core
 from support import BINARY_SETS, real, woe_and_iv
 
@@ -21,6 +21,8 @@ LIMITS = [
     {"min_bins": 2, "max_bins": 7, "bin_cutoff": 0.02, "laplace_smoothing": 2.5},
     {"min_bins": 1, "max_bins": 1, "bin_cutoff": 0.9},
 ]
+# On evenly spread values, the greedy merges of these recipes can leave just one end set apart.
+IV_FLOORS = dict.fromkeys(["numerical-mob", "numerical-ewb", "numerical-kmb"], 0.09)
 SHAPES = {
     "ascending": ["+"],
     "descending": ["-"],
@@ -90,6 +92,20 @@ def test_limits_and_counts_hold_on_generated_columns(engine):
 def test_limits_and_counts_hold_on_real_columns(engine):
     for x, y in real_columns(engine["kind"]):
         check(fit(engine, x, y, **LIMITS[0]), x, y, LIMITS[0])
+
+
+@each_engine()
+@pytest.mark.parametrize("rows", [2000, 20_000])
+def test_most_of_a_clear_signal_is_found(engine, rows):
+    """The floor is a share of the IV of the five steps that the rows were drawn from."""
+    random = np.random.default_rng(rows)
+    x = random.random(rows)
+    step = (5 * x).astype(int)
+    y = (random.random(rows) < np.array([0.04, 0.1, 0.2, 0.35, 0.55])[step]).astype(int)
+    pairs = zip(np.bincount(step, y), np.bincount(step, 1 - y), strict=True)
+    true_iv = sum(woe_and_iv(*pair, y.sum(), rows - y.sum())[1] for pair in pairs)
+    values = x if engine["kind"] == "numerical" else (10 * x).astype(int) * 7 % 10
+    assert fit(engine, values, y).iv >= IV_FLOORS.get(label(engine), 0.6) * true_iv
 
 
 @each_engine()

@@ -10,7 +10,7 @@ import optbin
 import polars as pl
 import pytest
 from engine_cases import ENGINES, each_engine, fit, generated, label, target_for
-from support import ROOT, K, N, real, rows, shared
+from support import ROOT, K, N, expected, real, rows
 
 #: For each parameter, a value far from its default, and one outside its range.
 VALUES = {
@@ -247,8 +247,12 @@ def test_grouping_levels_too_small_to_measure_is_noted():
     assert optbin.obwoe(rows(K), "y", algorithm="mob")["x"].note == ""
 
 
-def test_each_engine_reaches_95_percent_of_the_r_packages_iv():
-    fits = pl.read_csv(shared("expected/reference_engines.csv")).filter("limits_held")
+# German credit has only a few fits per engine, so one unlucky merge weighs more there.
+@pytest.mark.parametrize(
+    ("scope", "engines", "floor"), [("german_credit", 36, 0.8), ("all", 37, 0.95)]
+)
+def test_each_engine_comes_near_the_r_packages_iv(scope, engines, floor):
+    fits = pl.read_csv(expected("reference_engines.csv", scope)).filter("limits_held")
     limits, ours = {"min_bins": 2, "max_bins": 5, "bin_cutoff": 0.05, "max_n_prebins": 20}, []
     data = {name: real(name) for name in fits["data"].unique()}
     for name, feature, kind, algorithm in fits.select(
@@ -261,5 +265,6 @@ def test_each_engine_reaches_95_percent_of_the_r_packages_iv():
         .group_by("kind", "algorithm")
         .agg(pl.sum("iv", "ours"))
     )
-    assert sums.height == 37
-    assert sums.filter(pl.col("ours") < 0.95 * pl.col("iv")).rows() == []
+    assert sums.height == engines
+    assert sums.filter(pl.col("ours") < floor * pl.col("iv")).rows() == []
+    assert sums["ours"].sum() >= 0.95 * sums["iv"].sum()

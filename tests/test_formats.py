@@ -1,14 +1,16 @@
 """Files that a release saved open whole, and score as they did. Never rewrite tests/formats."""
 
 import json
+import pickle
 import warnings
 
 import optbin
 import polars as pl
 import pytest
-from support import ROOT
+from support import ROOT, real
 
 FILES = sorted((ROOT / "tests/formats").glob("*/*.optbin.json"))
+PICKLES = sorted((ROOT / "tests/formats").glob("*/*.pickle"))
 
 
 def outputs(saved, rows):
@@ -28,6 +30,31 @@ def outputs(saved, rows):
     return {name: table.to_dict(as_series=False) for name, table in tables.items()}
 
 
+def unpickled_outputs(saved):
+    """What an object that was fitted on German credit gives, as flat lists."""
+    rows = real("german_credit").drop("target").head(40)
+    if isinstance(saved, optbin.Binning):
+        tables = {"table": saved.table(), "rows": {"woe": saved.transform(rows[saved.feature])}}
+    elif isinstance(saved, optbin.Model):
+        tables = {"summary": saved.summary(), "edits": saved.edits(), "rows": saved.transform(rows)}
+    elif isinstance(saved, optbin.Scorecard):
+        tables = {
+            "points": saved.points().select("feature", "bin", "woe", "points"),
+            "coefficients": saved.coefficients(),
+            "dropped": saved.dropped(),
+            "validation": saved.validate().summary().select("count", "gini", "ks", "brier"),
+            "rows": {"score": saved.score(rows), "probability": saved.probability(rows)},
+        }
+    else:
+        names = saved.get_feature_names_out()
+        tables = {"rows": dict(zip(names, saved.transform(rows).T, strict=True))}
+    return {
+        f"{name}.{column.name}": column.to_list()
+        for name, table in tables.items()
+        for column in pl.DataFrame(table)
+    }
+
+
 @pytest.mark.parametrize("path", FILES, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_released_file_still_opens(path, tmp_path):
     rows = pl.read_parquet(path.with_name("rows.parquet"))
@@ -43,6 +70,20 @@ def test_a_released_file_still_opens(path, tmp_path):
     assert optbin.load(tmp_path / "again.json") == saved
 
 
+@pytest.mark.parametrize("path", PICKLES, ids=lambda path: f"{path.parent.name}/{path.name}")
+# scikit-learn warns of any estimator that another of its releases pickled.
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+def test_a_released_pickle_still_opens(path):
+    found = unpickled_outputs(pickle.loads(path.read_bytes()))
+    expected = json.loads(path.with_suffix(".pickled.json").read_text())
+    assert found.keys() == expected.keys()
+    for name, values in expected.items():
+        close = [pytest.approx(x, rel=1e-12) if isinstance(x, float) else x for x in values]
+        assert found[name] == close, name
+
+
 def test_every_kind_of_model_is_kept():
     kinds = {path.name.split(".")[0] for path in FILES if path.parent.name == "1"}
     assert kinds == {"binary", "continuous", "edited", "multiclass", "scorecard"}
+    pickled = {path.stem for path in PICKLES if path.parent.name == "1"}
+    assert pickled == {"binning", "encoder", "model", "scorecard"}
