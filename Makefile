@@ -25,6 +25,7 @@ lint: build .venv/.services .venv/.lint
 bench: build .venv/.bench
 	$(BIN)/python benches/speed.py
 	$(BIN)/python benches/scorecard.py speed interfaces
+	$(BIN)/python benches/card_cost.py
 	$(BIN)/python benches/engines.py numbers levels growth
 
 quality: build .venv/.bench

@@ -8,17 +8,18 @@ The data takes 5 GB, in a temporary folder unless one is given. Peak memory is r
 import argparse
 import multiprocessing
 import os
-import pickle
 import re
 import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import optbin
 import polars as pl
-from optbin._large.lazy import LazySource
+from optbin import _core
+from optbin._backends.lazy import LazySource
 from peers import SHAPES
 from timing import report, seconds, times
 
@@ -70,18 +71,18 @@ def peak_megabytes():
 
 def watched_fit(query, **options):
     """The features and the bytes of the summaries of each pass, as Spark would send them."""
-    readings, fold = [], LazySource.fold
+    readings = []
 
-    def recorded(self, names, *arguments):
-        result = fold(self, names, *arguments)
-        readings.append((len(names) - 1, len(pickle.dumps(result))))
-        return result
+    def attach(self, rows, progress):
+        def run_job(scan, job):
+            result = _core.run_job(job, lambda _: self.read_batches(scan, progress))
+            readings.append((len(scan.columns) - 1, len(result)))
+            return result
 
-    LazySource.fold = recorded
-    try:
+        rows.run_job = run_job
+
+    with mock.patch.object(LazySource, "attach", attach):
         optbin.obwoe(query, "y", **options)
-    finally:
-        LazySource.fold = fold
     return readings[2:]
 
 

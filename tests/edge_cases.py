@@ -95,6 +95,8 @@ def expected_ids(binning, values):
     """Each value's bin by plain comparison with the published cuts and groups; -1 if unseen."""
     table = binning.table(frame="polars")
     ids = dict(zip(table["bin"], table["bin_id"], strict=True))
+    cuts = binning.cutpoints
+    cuts = np.float32(cuts).tolist() if values.dtype == pl.Float32 else cuts
 
     def bin_of(value):
         if value is None or value != value:
@@ -104,6 +106,6 @@ def expected_ids(binning, values):
         if binning.type == "categorical":
             return next((at for at, group in enumerate(binning.groups) if value in group), -1)
         value = float(value) if isinstance(value, Decimal) else value
-        return sum(cut < value for cut in binning.cutpoints)
+        return sum(cut < value for cut in cuts)
 
     return [bin_of(value) for value in values]

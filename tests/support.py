@@ -64,3 +64,12 @@ AWKWARD = [
     *["select", "NULL", "Missing", "007", "7", "--", "/* c */", "a;b", "${x}", "{0}", "?", ":a"],
     *["=1+1", "{=1+1}", "+1", "@a", "<b>bold</b>", "&amp;", "$a^b$", "mailto:a", "_x0041_"],
 ]
+
+
+def assert_same_card(found, wanted):
+    """The same features, with coefficients and their errors to 1e-9."""
+    assert found.features == wanted.features
+    assert found.dropped()["reason"].equals(wanted.dropped()["reason"])
+    for column in ("coefficient", "std_error"):
+        gaps = found.coefficients()[column] - wanted.coefficients()[column]
+        assert gaps.abs().max() < 1e-9, column

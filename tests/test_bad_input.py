@@ -98,7 +98,7 @@ def binning(document, at=0):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda d: d.update(version=2), "version 2, newer"),
+        (lambda d: d.update(version=99), "version 99, newer"),
         (lambda d: d.pop("format"), "not an optbin model"),
         (lambda d: binning(d)["rule"]["cuts"].reverse(), "not in ascending order"),
         (lambda d: binning(d)["rule"]["cuts"].pop(), "counts for 3 bins"),

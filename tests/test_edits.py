@@ -43,7 +43,8 @@ def woe_on_every_path(model, values, tmp_path, dtype=None):
         assert again.transform(data)["x_woe"].to_list() == woe
         assert again.edits().equals(model.edits())
     assert data.lazy().select(model.exprs()).collect()["x_woe"].to_list() == woe
-    assert [model.transform_row(row)["x_woe"] for row in data.to_dicts()] == woe
+    alone = np.float32(values) if dtype == pl.Float32 else data["x"]
+    assert [model.transform_row({"x": value})["x_woe"] for value in alone] == woe
     assert model.table()["woe"].gather(model.transform(data, "index")["x_index"]).to_list() == woe
     return woe
 
@@ -122,9 +123,9 @@ def test_labels_of_close_cuts_tell_the_truth(tmp_path):
             assert found == [(approx(wanted, abs=1e-6),)]
 
 
-def test_float32_is_widened_at_a_given_cut(tmp_path):
+def test_float32_meets_a_given_cut_at_its_own_width(tmp_path):
     model = cut(dict(zip([0.1, 0.2, 0.3], N.values(), strict=True)), [0.1, 0.2])
-    assert woe_on_every_path(model, [0.1], tmp_path, pl.Float32) == approx([-0.196710], abs=1e-6)
+    assert woe_on_every_path(model, [0.1], tmp_path, pl.Float32) == approx([-1.007641], abs=1e-6)
     assert woe_on_every_path(model, [0.1], tmp_path) == approx([-1.007641], abs=1e-6)
 
 
@@ -168,7 +169,7 @@ def test_a_target_or_weights_that_had_no_name_must_be_given_again():
         model.rebin("x", data, cutpoints=[1])
     with pytest.raises(ValueError, match="pass weights="):
         model.rebin("x", data, cutpoints=[1], target=y)
-    with pytest.raises(ValueError, match="has 299 rows but the data has 300"):
+    with pytest.raises(ValueError, match="has 300 rows but the target has 299"):
         model.rebin("x", data, cutpoints=[1], target=y[1:], weights=False)
     edited = model.rebin("x", data, cutpoints=[1], target=y, weights=np.full(300, 2))
     assert counts_of(edited)[0] == (20, 180)

@@ -87,3 +87,18 @@ def test_every_kind_of_model_is_kept():
     assert kinds == {"binary", "continuous", "edited", "multiclass", "scorecard"}
     pickled = {path.stem for path in PICKLES if path.parent.name == "1"}
     assert pickled == {"binning", "encoder", "model", "scorecard"}
+
+
+@pytest.mark.parametrize("path", PICKLES, ids=lambda path: f"{path.parent.name}/{path.name}")
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+def test_a_new_pickle_names_only_public_paths(path):
+    opened = pickle.loads(path.read_bytes())
+    again = pickle.dumps(opened)
+    assert b"optbin._" not in again
+    assert unpickled_outputs(pickle.loads(again)) == unpickled_outputs(opened)
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+def test_an_old_encoder_has_the_default_of_each_newer_parameter():
+    (path,) = (path for path in PICKLES if path.match("1/encoder.pickle"))
+    assert pickle.loads(path.read_bytes()).get_params()["min_events"] is None

@@ -100,10 +100,16 @@ def test_one_applicant_at_a_time_equals_a_shuffled_batch():
         assert one.select(model.exprs()).item() == model.transform(one).item() == expected
 
 
-def test_float32_is_widened_on_every_path():
+def test_float32_is_compared_at_its_own_width_on_every_path():
     binning = optbin.obwoe(rows({0.1: (10, 90), math.nextafter(0.1, 1): (40, 60)}), "y")
     assert binning["x"].cutpoints == [0.1]
-    for value, dtype, expected in ((0.1, pl.Float64, 0), (np.float32(0.1), pl.Float32, 1)):
+    narrow = np.float32(0.1)
+    for value, dtype, expected in (
+        (0.1, pl.Float64, 0),
+        (narrow, pl.Float32, 0),
+        (np.nextafter(narrow, np.float32(1)), pl.Float32, 1),
+        (float(narrow), pl.Float64, 1),
+    ):
         frame = pl.DataFrame({"x": pl.Series([value], dtype=dtype)})
         assert frame.select(binning.exprs("index")).item() == expected
         assert binning.transform_row({"x": value}, "index") == {"x_index": expected}

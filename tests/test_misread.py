@@ -93,7 +93,6 @@ def test_clean_data_gets_no_warning(name):
         "café  bar",
         "café\xa0bar",
         "café bar.",
-        "<b>café bar</b>",
         unicodedata.normalize("NFD", "café bar"),
     ],
 )

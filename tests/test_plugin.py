@@ -250,5 +250,5 @@ def test_a_datetime_among_the_options_must_match_the_columns_zone(zone, option, 
         for query in (data.lazy().select, data.lazy().group_by("g").agg):
             found = query(values.optbin.iv("y", **{option: [own]})).collect(engine=engine)
             assert found["x"][0] == pytest.approx(0.506079, abs=1e-6)
-            with pytest.raises(TypeError, match=r"`x`.*time zone"):
+            with pytest.raises(pl.exceptions.ComputeError, match=r"`x`.*time zone"):
                 query(values.optbin.iv("y", **{option: [other]})).collect(engine=engine)

@@ -1,6 +1,7 @@
 """The regression against statsmodels, and the choice of features against plain searches."""
 
 import itertools
+import re
 
 import numpy as np
 import optbin
@@ -132,7 +133,7 @@ def test_stepwise_ends_where_no_feature_would_leave_or_enter(seed, way):
     for name, reason, note in card.dropped().rows():
         extra = design(model, data, [name])[:, 1:]
         p = np.ravel(fit.score_test(exog_extra=extra)[1])[0]
-        assert f"(p = {p:.2g})" in note
+        assert float(re.search(r"\(p = (.+)\)", note)[1]) == float(f"{p:.2g}")
         assert reason == ("not_significant" if p >= 0.01 else "wrong_sign")
 
 

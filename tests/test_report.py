@@ -12,7 +12,7 @@ import optbin
 import polars as pl
 import pytest
 from openpyxl.utils.escape import unescape
-from optbin._report import page
+from optbin._present.report import page
 from support import AWKWARD, N, rows
 
 FEATURES = ["age", "bureau_score", "purpose", "noise"]

@@ -8,7 +8,7 @@ import edge_cases
 import optbin
 import polars as pl
 import pytest
-from optbin._values import to_json
+from optbin._input.values import to_plain
 from support import ROOT
 
 pytestmark = pytest.mark.cargo
@@ -58,7 +58,7 @@ def test_rust_gives_the_values_of_transform_on_every_type(tmp_path):
     model = edge_cases.model(unseen="worst")
     model.save(tmp_path / "model.json")
     data = edge_cases.probes(model)
-    given = json.dumps(to_json(data.with_columns(pl.col("f64", "f32").fill_nan(None)).rows()))
+    given = json.dumps(to_plain(data.with_columns(pl.col("f64", "f32").fill_nan(None)).rows()))
     printed = cargo("run", "--bin=rows", tmp_path / "model.json", given=given)
     assert [tuple(json.loads(line)) for line in printed.splitlines()] == model.transform(
         data

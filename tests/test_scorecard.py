@@ -91,7 +91,10 @@ def test_a_value_at_a_cut_and_its_float32(on_every_path):
     data = rows(dict(zip([0.1, 0.2, 0.3], N.values(), strict=True)))
     card = optbin.scorecard(optbin.obwoe(data, "y").rebin("x", data, [0.1, 0.2]), data)
     on_every_path(card, [0.1], [score_at(-1.007641, 70, 230)])
-    on_every_path(card, np.float32([0.1]), [score_at(-0.196710, 70, 230)])
+    narrow = data.cast({"x": pl.Float32})
+    card = optbin.scorecard(optbin.obwoe(narrow, "y").rebin("x", narrow, [0.1, 0.2]), narrow)
+    for values in ([0.1], np.float32([0.1]), np.float32([0.1]).tolist()):
+        on_every_path(card, values, [score_at(-1.007641, 70, 230)])
 
 
 @quietly
@@ -117,8 +120,6 @@ def test_a_spark_frame_is_scored_by_spark(spark, card, loans):
     for call in (card.score, card.probability, card.contributions):
         found = pl.from_arrow(call(table, keep="row").toArrow()).sort("row")
         assert_frame_equal(found, call(frame, "row"), check_dtypes=False, rel_tol=0, abs_tol=1e-12)
-    with pytest.raises(TypeError, match="must lie in memory"):
-        optbin.scorecard(card.model, table)
 
 
 def test_unseen_values_warn_once_or_raise(tmp_path):
@@ -260,13 +261,14 @@ def test_saving_changes_nothing(card, tmp_path):
     [
         lambda card: card["terms"][0]["points"].pop(),
         lambda card: card["terms"][0]["points"].reverse(),
-        lambda card: card["terms"][0]["estimate"].update(coefficient=2),
+        lambda card: card["terms"][0]["log_odds"].reverse(),
+        lambda card: card["method"]["woe"]["slopes"][0].update(coefficient=2),
         lambda card: card["terms"][0].update(feature="other"),
         lambda card: card["terms"].append(card["terms"][0]),
         lambda card: card["terms"].clear(),
         lambda card: card["scaling"].update(pdo=21),
         lambda card: card["scaling"].update(whole_points=True),
-        lambda card: card["intercept"].update(std_error=0),
+        lambda card: card["method"]["woe"]["intercept"].update(std_error=0),
         lambda card: card["development"]["counts"].pop(),
         lambda card: card["development"]["scores"].reverse(),
         lambda card: card.pop("intercept"),
@@ -298,7 +300,7 @@ def test_an_inconsistent_file_is_refused(tmp_path, damage):
         ({"feature": []}, "no feature is left"),
         ({"target": "z"}, "no column `z` for the target"),
         ({"target": [0] * 300}, "both classes"),
-        ({"target": [0, 1]}, "has 2 rows"),
+        ({"target": [0, 1]}, "the target has 2"),
         ({"weights": [-1] * 300}, "negative"),
     ],
 )

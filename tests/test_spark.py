@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from large_tables import OUTCOMES, RECOUNTS, assert_counts_are_exact, awkward, drifted, engines, fit
 from polars.testing import assert_frame_equal
+from support import assert_same_card
 
 pytestmark = [pytest.mark.services, pytest.mark.filterwarnings("ignore:PySpark does not yet")]
 DATA = awkward()
@@ -89,7 +90,7 @@ def test_columns_that_cannot_be_binned_are_skipped(on_spark):
 
 
 def test_many_small_partitions_are_joined_before_they_are_counted(on_spark, monkeypatch):
-    monkeypatch.setattr("optbin._large.spark.MANY_TASKS", 3)
+    monkeypatch.setattr("optbin._backends.spark.MANY_TASKS", 3)
     assert fit(on_spark(DATA, 7), feature="normal") == fit(DATA, feature="normal")
 
 
@@ -143,9 +144,9 @@ def test_complaints_of_the_executors_arrive_as_plain_errors(on_spark):
 
 
 def test_the_driver_gets_one_summary_a_pass_whatever_the_rows(cluster, monkeypatch):
-    from optbin._large import spark
+    from optbin._backends import spark
 
-    sizes, unpack = [], spark._unpack
+    sizes, merged = [], spark._merged
 
     def received(rows, partitions):
         table = cluster.range(0, rows, 1, partitions).selectExpr("randn(1) x", "rand(2) < 0.2 y")
@@ -153,7 +154,12 @@ def test_the_driver_gets_one_summary_a_pass_whatever_the_rows(cluster, monkeypat
         optbin.obwoe(table, "y")
         return list(sizes)
 
-    monkeypatch.setattr(spark, "_unpack", lambda data: sizes.append(len(data)) or unpack(data))
+    def collected_on_the_driver(job, packed):
+        if isinstance(packed, list):
+            sizes.extend(map(len, packed))
+        return merged(job, packed)
+
+    monkeypatch.setattr(spark, "_merged", collected_on_the_driver)
     few, many = received(200_000, 2), received(4_000_000, 5)
     assert len(many) <= 4
     assert np.max(many) < 1.5 * np.max(few) < 750_000
@@ -191,12 +197,10 @@ def test_transform_refuses_what_it_would_in_memory(on_spark):
 
 @pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
 @pytest.mark.parametrize("call", RECOUNTS)
-def test_rows_are_counted_again_as_in_memory(on_spark, monkeypatch, call):
+def test_rows_are_counted_again_as_in_memory(on_spark, call):
     unseen = "neutral" if call == "refit" else "error"
     model, later = fit(DATA, special_values=[-999], unseen=unseen), drifted()
     table = on_spark(later, 3)
-    if call.startswith("psi"):
-        monkeypatch.setattr(type(table), "mapInArrow", None)
     assert_frame_equal(RECOUNTS[call](model, table), RECOUNTS[call](model, later), rel_tol=1e-9)
 
 
@@ -221,3 +225,13 @@ def test_scores_are_those_that_memory_gives(on_spark):
     for call in (card.score, card.probability, card.contributions):
         assert_runs_in_the_jvm(call(table, keep="y"))
         assert_frame_equal(collected(call(table, keep="y")), call(later, keep="y"), rel_tol=1e-12)
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+@pytest.mark.parametrize("options", [{}, {"stepwise": True, "weights": "w"}], ids=str)
+def test_a_card_is_fitted_and_validated_on_the_executors(on_spark, options):
+    model, table = fit(DATA), on_spark(DATA, 3)
+    card = optbin.scorecard(model, DATA, **options)
+    assert_same_card(optbin.scorecard(model, table, **options), card)
+    found, wanted = (card.validate({"all": rows}).summary() for rows in (table, DATA))
+    assert_frame_equal(found, wanted, rel_tol=1e-9, abs_tol=1e-12)

@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 import sqlglot
 from databases import Database
-from optbin._sql import DIALECTS
-from optbin._sql.spelling import sqlite_double
+from optbin._export.sql import DIALECTS, Printer
+from optbin._export.sql.spelling import sqlite_double
 from polars.testing import assert_frame_equal
 from support import AWKWARD, K, N, S, rows
 
@@ -64,12 +64,13 @@ def test_values_at_and_beside_each_cut(database):
     agree(database, model, pl.DataFrame({"x": [*beside(cuts).tolist(), *extremes]}))
 
 
-def test_float32_is_widened(database):
-    model = one_bin_each([0.05, 0.15, 0.25, 0.7], special_values=[0.7])
+def test_a_model_of_float32_reads_columns_of_either_width(database):
+    model = one_bin_each([0.05, 0.15, 0.25, 0.7], pl.Float32, special_values=[0.7])
     assert model["x"].cutpoints == [0.1, 0.2]
     narrow = pl.DataFrame({"x": beside([0.1, 0.2, 0.7], np.float32)})
     agree(database, model, narrow)
-    assert database.run(model.to_sql(database.dialect, output="index"))["x_index"][0] == 1
+    assert database.run(model.to_sql(database.dialect, output="index"))["x_index"][0] == 0
+    agree(database, model, pl.DataFrame({"x": beside([0.1, 0.2, 0.7])}))
 
 
 def test_a_column_of_another_numerical_type(database):
@@ -275,3 +276,14 @@ def test_bad_arguments_are_named():
         model.to_sql("spark", keep=["x_woe"])
     with pytest.raises(ValueError, match="would expand"):
         one_bin_each([1, 2], name="${x}").to_sql("spark")
+
+
+def test_a_term_on_two_columns_is_a_case_in_a_case(database):
+    first, second = (one_bin_each([1, 2, 3], name=name) for name in "ab")
+    axes = [it._scorers.of("woe").plan({})["terms"][0]["map"]["axis"] for it in (first, second)]
+    pair = {"kind": "pair", "axes": axes, "cells": [int(a < b) for a in range(4) for b in range(4)]}
+    plan = {"terms": [{"name": "less", "map": pair, "values": [0, 1]}], "total": None}
+    rows = database.load(pl.DataFrame({"a": [1, 1, 2, 3, 2], "b": [1, 2, 1, 3, 3]}))
+    case = Printer(DIALECTS[database.dialect]).columns(plan)["less"]
+    statement = first.to_sql(database.dialect, keep="row").replace("SELECT", f"SELECT {case} AS x,")
+    assert database.run(statement)["x"].to_list() == (rows["a"] < rows["b"]).to_list()

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from optbin import _core
-from optbin._columns import as_series, buffers, greater_of_two, is_pandas
-from optbin._frames import same_index
+from optbin._input.columns import as_series, buffers, greater_of_two, is_pandas
+from optbin._input.frames import same_index
+from optbin._input.values import to_plain
 from optbin._notices import require
-from optbin._values import to_json
 
 
 class Cut(NamedTuple):
@@ -52,19 +51,18 @@ def binary_cut(
     name = str(getattr(iv, "name", None) or "iv")
     column, events = buffers(iv, name), _events(as_series(dv, "dv"))
     least = min_bin(iv, dv) if callable(min_bin) else min_bin
-    params = json.dumps(to_json({"nbins": nbins, "min_bin": least, "woe_delta": woe_delta}))
-    ids, breaks, labels, steps = _core.binary_cut(
-        (name, column), (("dv", events), None, None), params
-    )
+    params = to_plain({"nbins": nbins, "min_bin": least, "woe_delta": woe_delta})
+    cut = _core.binary_cut(name, column, events, params)
+    ids, labels = cut.bins, cut.labels
     if debug:
-        print(*steps, sep="\n")
+        print(*cut.steps, sep="\n")
     if is_pandas(iv, "Series"):
         pandas = require("pandas", "pandas")
         codes = pandas.Categorical.from_codes(ids, labels, ordered=True, validate=False)
         fiv = pandas.Series(codes, index=iv.index, name=iv.name)
     else:
         fiv = pl.Series(name, [*labels, None], dtype=pl.Enum(labels)).gather(ids)
-    return Cut(fiv, breaks) if bins else fiv
+    return Cut(fiv, cut.breaks) if bins else fiv
 
 
 def _events(dv: pl.Series) -> pl.Series:

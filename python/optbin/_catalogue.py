@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import polars as pl
 
 from optbin import _core
-from optbin._frames import Library, Table, in_library
+from optbin._input.frames import Library, Table
+from optbin._present.tables import in_library
 
 
 def entries() -> list[dict[str, Any]]:
     """Every engine. Each of its `parameters` has a name, default, range and help."""
-    return list(json.loads(_core.catalogue()))
+    return _core.catalogue()
 
 
 def parameter_names(entry: dict[str, Any]) -> list[str]:

@@ -13,13 +13,14 @@ import polars as pl
 from numpy.typing import NDArray
 
 from optbin import _core
+from optbin._backends import is_large
 from optbin._binning import Binning
 from optbin._catalogue import entries, parameter_names
-from optbin._columns import as_series
 from optbin._fit import bin_feature, obwoe
-from optbin._frames import Frame, Table, in_library, names_of
-from optbin._large import as_source
+from optbin._input.columns import as_series
+from optbin._input.frames import Frame, Table, names_of
 from optbin._notices import OptbinWarning, Progress
+from optbin._present.tables import in_library
 
 _SCHEMA = {
     "feature": pl.String,
@@ -77,9 +78,13 @@ def compare(
     jobs = _jobs([model[name] for name in model], chosen, own)
 
     frame = Frame(data)
-    labels = as_series(frame.beside(target, "target")[1], "target")
-    given = None if weights is None else as_series(frame.beside(weights, "weights")[1], "weights")
-    rows = _Rows(labels, given, model[jobs[0][0]].params, options.get("weight_type", "auto"))
+    labels = as_series(frame.resolve_column(target, "target")[1], "target")
+    given = (
+        None
+        if weights is None
+        else as_series(frame.resolve_column(weights, "weights")[1], "weights")
+    )
+    rows = _Outcome(labels, given, model[jobs[0][0]].params, options.get("weight_type", "auto"))
     columns = {name: as_series(frame.column(name), name) for name in model}
     settings = []
     for name, entry in jobs:
@@ -114,7 +119,7 @@ def compare(
 
 
 def _check(data: Any, folds: Any, options: dict[str, Any]) -> None:
-    if as_source(data):
+    if is_large(data):
         raise TypeError(
             "compare() fits many times, so it takes a table in memory; collect a sample"
         )
@@ -159,10 +164,10 @@ def _jobs(
     return jobs
 
 
-class _Share:
+class _Side:
     """The rows on one side of a fold."""
 
-    def __init__(self, rows: _Rows, weights: NDArray[np.float64]) -> None:
+    def __init__(self, rows: _Outcome, weights: NDArray[np.float64]) -> None:
         self.kept = weights > 0
         self.labels = rows.labels.filter(self.kept)
         self.weights = weights[self.kept] if rows.weighted else None
@@ -181,7 +186,7 @@ class _Share:
         return found
 
 
-class _Rows:
+class _Outcome:
     """The target and weights of all rows, which it deals to folds."""
 
     def __init__(
@@ -202,7 +207,7 @@ class _Rows:
         self.count = len(values)
         self.classes = plain.replace_strict(values, range(self.count), default=0).to_numpy()
 
-    def folds(self, count: int, seed: int) -> Iterator[tuple[_Share, _Share]]:
+    def folds(self, count: int, seed: int) -> Iterator[tuple[_Side, _Side]]:
         """The training and the held-out rows of each fold."""
         random = np.random.default_rng(seed)
         units = (self._weights if self._repeats else self._weights > 0).astype(np.int64)
@@ -215,7 +220,7 @@ class _Rows:
             drawn = self._drawn(units, count - fold, random)
             units = units - drawn
             held = drawn.astype(float) if self._repeats else drawn * self._weights
-            yield _Share(self, self._weights - held), _Share(self, held)
+            yield _Side(self, self._weights - held), _Side(self, held)
 
     def _drawn(self, left: NDArray[Any], folds: int, random: np.random.Generator) -> NDArray[Any]:
         """How often each row is in the next fold: an even share of what is left of each class."""

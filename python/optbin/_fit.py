@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from optbin import _core
+from optbin._backends import attached, open_table
 from optbin._binning import Binning
-from optbin._columns import buffers, is_declared_categorical, is_pandas
-from optbin._frames import Frame, Library, names_of, same_index
-from optbin._large import as_source
-from optbin._large.fit import fit_source
-from optbin._leaks import OnlyFeatures, name_in, without_copies_of
+from optbin._input.arguments import fit_args, own_options
+from optbin._input.columns import buffers, is_declared_categorical, is_pandas
+from optbin._input.frames import Frame, Library, names_of, same_index
+from optbin._input.rows import Role, Rows, role_in
 from optbin._model import Model
-from optbin._notices import Progress, warn
-from optbin._request import is_float32, own_options, request, with_float32
-from optbin._values import refuse_other_zones
+from optbin._notices import Progress
 
 Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley", "none"]
 TargetType = Literal["binary", "multiclass", "continuous"]
+Objective = Literal["deviation", "variance"]
 WeightType = Literal["auto", "frequency", "sampling"]
-_ROLES = ("target", "weights", "periods")
+
+
+class OnlyFeatures(NamedTuple):
+    """A table of which no column is the target, whatever its values, as scikit-learn's X."""
+
+    table: Any
+
+
+class Prepared(NamedTuple):
+    """The arguments of a fit, as the core takes them."""
+
+    frame: Frame
+    rows: Rows
+    arguments: dict[str, Any]
 
 
 def obwoe(
@@ -45,6 +57,16 @@ def obwoe(
     unseen: Literal["neutral", "worst", "error"] = "neutral",
     min_count: int = 20,
     stable_by: Any = None,
+    min_events: float | None = None,
+    min_non_events: float | None = None,
+    max_bin_share: float | None = None,
+    min_woe_gap: float | None = None,
+    max_p_value: float | None = None,
+    objective: Objective | None = None,
+    keep_cuts: Any = None,
+    cut_step: float | None = None,
+    allowed_cuts: Any = None,
+    level_order: Any = None,
     overrides: Mapping[Any, Mapping[str, Any]] | None = None,
     **engine_params: Any,
 ) -> Model:
@@ -78,63 +100,99 @@ def obwoe(
         unseen: What a value that training never saw gets: WoE 0, the highest WoE, or an error.
         min_count: The fewest rows from which a missing, special or level's rate is measured.
         stable_by: A column of periods, none of which may reverse the trend beyond its noise.
+        min_events: The fewest events in a regular bin.
+        min_non_events: The fewest non-events in a regular bin.
+        max_bin_share: The largest share of all rows in a regular bin.
+        min_woe_gap: The least difference in WoE between neighbours.
+        max_p_value: The largest two-sided p-value of the difference between neighbours.
+        objective: For a continuous target, what to maximise: the bins' summed distance from the
+            overall mean (the default), or the variance that they explain.
+        keep_cuts: Cuts that the bins must have.
+        cut_step: Cut only at multiples of this.
+        allowed_cuts: Cut only at these values.
+        level_order: Every level in order. Only neighbours are grouped, and the trend applies.
         overrides: `{feature: {parameter: value}}`, for settings of single features.
         **engine_params: The engine's own parameters.
     """
-    may_hold_target = feature is None and not isinstance(data, OnlyFeatures)
-    data = data.table if isinstance(data, OnlyFeatures) else data
-    source = as_source(data)
-    frame = source or Frame(data)
-    given = zip(_ROLES, (target, weights, stable_by), strict=True)
-    roles = {
-        role: frame.beside(column, role)
-        for role, column in given
-        if column is not None or role == "target"
+    constraints = {
+        "min_events": min_events,
+        "min_non_events": min_non_events,
+        "max_bin_share": max_bin_share,
+        "min_woe_gap": min_woe_gap,
+        "max_p_value": max_p_value,
+        "objective": objective,
+        "keep_cuts": keep_cuts,
+        "cut_step": cut_step,
+        "allowed_cuts": allowed_cuts,
+        "level_order": level_order,
     }
-    origin = {role: name or name_in(frame, column) for role, (name, column) in roles.items()}
-    names = _feature_names(frame, feature, origin)
+    fit = prepared(
+        data,
+        target,
+        feature,
+        algorithm=algorithm,
+        min_bins=min_bins,
+        max_bins=max_bins,
+        bin_cutoff=bin_cutoff,
+        max_n_prebins=max_n_prebins,
+        monotonic_trend=monotonic_trend,
+        laplace_smoothing=laplace_smoothing,
+        event=event,
+        target_type=target_type,
+        categorical=categorical,
+        weights=weights,
+        weight_type=weight_type,
+        special_values=special_values,
+        missing=missing,
+        unseen=unseen,
+        min_count=min_count,
+        stable_by=stable_by,
+        overrides=overrides,
+        **{name: value for name, value in constraints.items() if value is not None},
+        **engine_params,
+    )
+    with attached(fit.frame, fit.rows) as rows:
+        return Model(_core.Model.fit(rows, fit.arguments))
+
+
+def prepared(
+    data: Any,
+    target: Any,
+    feature: Any,
+    *,
+    event: Any = None,
+    target_type: TargetType | None = None,
+    categorical: Any = None,
+    weights: Any = None,
+    weight_type: WeightType = "auto",
+    special_values: Any = None,
+    stable_by: Any = None,
+    overrides: Any = None,
+    **options: Any,
+) -> Prepared:
+    """Read the arguments of `obwoe`."""
+    only_features = isinstance(data, OnlyFeatures)
+    frame = open_table(data.table if only_features else data)
+    roles = (
+        role_in(frame, target, "target"),
+        None if weights is None else role_in(frame, weights, "weights"),
+        None if stable_by is None else role_in(frame, stable_by, "periods"),
+    )
+    names = _feature_names(frame, feature, [role.name if role else None for role in roles])
     declared = [name for name in names if is_declared_categorical(frame.column(name))]
     declared += [] if categorical is None else names_of(categorical)
-    options = {
-        "algorithm": algorithm,
-        "min_bins": min_bins,
-        "max_bins": max_bins,
-        "bin_cutoff": bin_cutoff,
-        "max_n_prebins": max_n_prebins,
-        "monotonic_trend": monotonic_trend,
-        "laplace_smoothing": laplace_smoothing,
-        "special_values": None if isinstance(special_values, Mapping) else special_values,
-        "missing": missing,
-        "unseen": unseen,
-        "min_count": min_count,
-        **engine_params,
-    }
-    own = own_options(overrides, special_values, declared)
-    if special_values is not None or overrides:
-        for name in filter(lambda name: is_float32(frame.column(name)), names):
-            given_here = own.get(name, {}).get("special_values")
-            if widened := with_float32(
-                given_here or options["special_values"], shared=not given_here
-            ):
-                own.setdefault(name, {})["special_values"] = widened
-    wishes = request(
-        options,
-        own,
+    shared = None if isinstance(special_values, Mapping) else special_values
+    arguments = fit_args(
+        {**options, "special_values": shared},
+        own_options(overrides, special_values, declared),
         named=feature is not None,
-        origin={**origin, "weighted": weights is not None, "frame": frame.library},
+        keep_copies=only_features or feature is not None,
+        frame=frame.library,
         event=event,
         target_type=target_type,
         weight_type=weight_type,
     )
-    outcome = {role: (origin[role] or role, column) for role, (_, column) in roles.items()}
-    if source:
-        model = fit_source(source, names, {r: name for r, (name, _) in outcome.items()}, wishes)
-    else:
-        model = _fit([(name, frame.buffers(name)) for name in names], outcome, wishes)
-        if may_hold_target and origin["target"] is None:
-            model = without_copies_of(target, model, frame)
-    refuse_other_zones(model, options, own)
-    return Model(model)
+    return Prepared(frame, Rows(names, frame.inputs(names), *roles), arguments)
 
 
 def bin_feature(
@@ -157,58 +215,47 @@ def bin_feature(
     """
     own_name = getattr(values, "name", None)
     name = name or ("x" if own_name is None or own_name == "" else str(own_name))
-    given = zip(_ROLES, (target, weights, stable_by), strict=True)
-    outcome = {
-        role: (role, column) for role, column in given if column is not None or role == "target"
-    }
-    for role, column in outcome.values():
-        same_index(values, column, role)
+
+    def role(word: str, given: Any) -> Role:
+        same_index(values, given, word)
+        return Role(None, buffers(given, word))
+
     if is_declared_categorical(values):
         options.setdefault("categorical", True)
-    if "special_values" in options and is_float32(values):
-        options["special_values"] = (
-            with_float32(options["special_values"]) or options["special_values"]
-        )
     library: Library = "pandas" if is_pandas(values, "Series") else "polars"
-    origin = {"weighted": weights is not None, "frame": library}
-    # The engine is also named for the whole fit, as it decides which targets are taken.
-    shared = {"algorithm": options.get("algorithm", "auto")}
-    wishes = request(
-        shared,
+    arguments = fit_args(
+        # The engine is also named for the whole fit, as it decides which targets are taken.
+        {"algorithm": options.get("algorithm", "auto")},
         {name: options},
-        named=True,
-        origin=origin,
+        keep_copies=True,
+        frame=library,
         event=event,
         target_type=target_type,
         weight_type=weight_type,
     )
-    model = _fit([(name, buffers(values, name))], outcome, wishes)
-    refuse_other_zones(model, options, {})
-    return Binning(model.binning(name), library)
-
-
-def _fit(
-    columns: list[tuple[str, Any]], outcome: Mapping[str, tuple[str, Any]], wishes: str
-) -> _core.Model:
-    named = {role: (name, buffers(column, name)) for role, (name, column) in outcome.items()}
     with Progress() as progress:
-        model = _core.fit(
-            columns, (named["target"], named.get("weights"), named.get("periods")), wishes, progress
+        rows = Rows(
+            [name],
+            [buffers(values, name)],
+            role("target", target),
+            None if weights is None else role("weights", weights),
+            None if stable_by is None else role("periods", stable_by),
+            progress=progress,
         )
-    warn(model.warnings())
-    return model
+        return Binning(_core.Model.fit(rows, arguments).binning(name), library)
 
 
-def _feature_names(frame: Frame, feature: Any, taken: Mapping[str, str | None]) -> list[str]:
+def _feature_names(frame: Frame, feature: Any, of_roles: list[str | None]) -> list[str]:
+    """`of_roles` names the columns of the target, the weights and the periods."""
     if feature is None:
-        return [name for name in frame.names if name not in taken.values()]
+        return [name for name in frame.names if name not in of_roles]
     names = (
         [str(feature)]
         if isinstance(feature, tuple) and str(feature) in frame
         else names_of(feature)
     )
     frame.require(names)
-    if (target := taken["target"]) in names:
+    if (target := of_roles[0]) in names:
         raise ValueError(
             f"`{target}` is the target and can't be a feature too; leave it out of feature="
         )

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from optbin import _core, _display, _edits, _monitor, _plugin, _screen, _tables, plots
-from optbin._binning import Binning
-from optbin._columns import is_spark
-from optbin._frames import Frame, Library, Table, in_library, labelled, names_of
-from optbin._notices import warn, warn_of_new
-from optbin._outputs import Output, output_names, output_tables
-from optbin._recount import roles_of
-from optbin._rows import RowLookup
-from optbin._screen import Selection
+from optbin import _backends, _core, plots
+from optbin._backends import Scorers, memory, plugin, reading
+from optbin._binning import Binning, Output, library_of
+from optbin._export import sql
+from optbin._input.arguments import checked_bin_id, checked_limit, given_rule
+from optbin._input.frames import Frame, Library, Table, names_of
+from optbin._input.rows import Roles, roles_of, rows_of
+from optbin._input.values import plain_in, require_type
+from optbin._present import display, tables
+from optbin._selection import Selection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,31 +29,25 @@ if TYPE_CHECKING:
 class Model:
     """The bins of every feature, from `obwoe` or `load`. It never changes."""
 
-    __slots__ = ("_core", "_origin", "_row_lookups")
+    __module__ = "optbin"
+    __slots__ = ("_core", "_library", "_scorers")
 
     def __init__(self, core: _core.Model) -> None:
-        self._core = core
-        self._origin: dict[str, Any] = json.loads(core.origin())
-        self._row_lookups: dict[str, RowLookup] = {}
-
-    @property
-    def _library(self) -> Library:
-        return "pandas" if self._origin["frame"] == "pandas" else "polars"
+        self._core, self._library = core, library_of(core)
+        self._scorers = Scorers(core)
 
     @property
     def features(self) -> list[str]:
         """The names of the features that have bins."""
-        return [binning.feature for binning in self._core.binnings()]
+        return self._core.features()
 
     def summary(self, *, frame: Library | None = None) -> Table:
         """A row per feature, with its IV, KS, Gini, trend, and a status and note."""
-        return in_library(_tables.summary(self._core), frame or self._library)
+        return self._table(self._core.summary(), frame)
 
     def table(self, feature: Any = None, *, frame: Library | None = None) -> Table:
         """A row per bin, of every feature or of those named."""
-        names = self.features if feature is None else names_of(feature)
-        table = _tables.bins([self._core.binning(name) for name in names])
-        return in_library(table, frame or self._library)
+        return self._table(tables.bins(self._only(feature)), frame)
 
     def transform(self, data: Any, output: Output = "woe", keep: bool | Any = False) -> Table:
         """A column `<feature>_<output>` per feature, in the library, order and index of `data`.
@@ -63,45 +58,16 @@ class Model:
                 or its "event_rate".
             keep: Columns of `data` to carry along, or True for all.
         """
-        if isinstance(data, pl.LazyFrame):
-            return _plugin.lazily(data, self.features, self.exprs(output), keep)
-        if is_spark(data):
-            from optbin._large import spark_expressions
-
-            return spark_expressions.transform(data, self._core.binnings(), output, keep)
-        frame, binnings = Frame(data), self._core.binnings()
-        frame.require(binning.feature for binning in binnings)
-        columns = [frame.buffers(binning.feature) for binning in binnings]
-        names = [name for binning in binnings for name in output_names(binning, output)]
-        block = frame.library == "pandas" and output != "bin" and bool(names)
-        arrays, warnings = _core.transform(binnings, columns, output, stacked=block)
-        if output == "bin":
-            pairs = zip(arrays, binnings, strict=True)
-            arrays = [labelled(ids, binning.labels(), frame.library) for ids, binning in pairs]
-        if block:
-            result = frame.with_block(arrays[0].T, names, keep)
-        else:
-            result = frame.with_columns(dict(zip(names, arrays, strict=True)), keep)
-        warn(warnings)
-        return result
+        return _backends.evaluate(self._scorers.of(output), data, keep)
 
     def transform_row(self, row: Mapping[Any, Any], output: Output = "woe") -> dict[str, Any]:
         """The columns of `transform` for one row, as a dict. None and NaN are missing."""
-        if output not in self._row_lookups:
-            self._row_lookups[output] = RowLookup(
-                (name, binning, table)
-                for binning in self._core.binnings()
-                for name, table in output_tables(binning, output).items()
-            )
-        return self._row_lookups[output](row)
+        outputs: dict[str, Any] = memory.evaluate_row(self._scorers.of(output), row)
+        return outputs
 
     def exprs(self, output: Output = "woe") -> list[pl.Expr]:
         """The columns of `transform` as elementwise expressions, for lazy and streaming plans."""
-        return [
-            expr
-            for binning in self._core.binnings()
-            for expr in _plugin.looked_up(binning, output_tables(binning, output))
-        ]
+        return plugin.expressions(self._scorers.of(output))
 
     def to_sql(
         self,
@@ -120,11 +86,7 @@ class Model:
             output: As in `transform`.
             keep: Columns of the table to carry along: True for all, or False for none.
         """
-        from optbin import _sql
-
-        known = _sql.dialect_named(dialect)
-        columns = _sql.model_columns(self._core.binnings(), output, known)
-        return _sql.select(columns, known, table, keep)
+        return sql.select(self._scorers.of(output), dialect, table, keep)
 
     def rebin(
         self,
@@ -150,14 +112,19 @@ class Model:
         """
         if (cutpoints is None) == (groups is None):
             raise ValueError(f"column `{feature}`: give either cutpoints= or groups=")
-        cuts, levels = ({} if x is None else {str(feature): x} for x in (cutpoints, groups))
-        counter = _edits.counter_for(self._core, cuts, levels)
-        roles = roles_of(self._core, data, target, weights)
-        return Model(_edits.recounted(self._core, counter, data, roles, "rebin", reason))
+        require_type("text or None", reason=reason)
+        name = self[feature].feature
+        given = ("groups", groups) if cutpoints is None else ("cutpoints", cutpoints)
+        with reading(data, [name], self._roles(data, target, weights)) as rows:
+            return Model(self._core.rebin(name, given_rule(name, *given), rows, reason))
 
     def merge(self, feature: Any, bin_ids: Iterable[int], *, reason: str | None = None) -> Model:
         """A model in which these bins are one. A missing or special bin may join regular ones."""
-        return Model(_edits.merge(self._core, str(feature), bin_ids, reason))
+        if not isinstance(bin_ids, Iterable) or isinstance(bin_ids, str):
+            raise TypeError(f"column `{feature}`: `bin_ids` must be a list of ids, not {bin_ids!r}")
+        require_type("text or None", reason=reason)
+        ids = [checked_bin_id(feature, given) for given in bin_ids]
+        return Model(self._core.merge(str(feature), ids, reason))
 
     def split(
         self,
@@ -173,9 +140,10 @@ class Model:
 
         A cut that keeps the size limit and the trend is preferred to one that breaks them.
         """
-        roles = roles_of(self._core, data, target, weights)
-        counter = _edits.counter_for_split(self._core, str(feature), bin_id, data, roles)
-        return Model(_edits.recounted(self._core, counter, data, roles, "split", reason))
+        require_type("text or None", reason=reason)
+        name = self[feature].feature
+        rows = rows_of(Frame(data), [name], self._roles(data, target, weights))
+        return Model(self._core.split(name, checked_bin_id(name, bin_id), rows, reason))
 
     def move(
         self, feature: Any, value: Any, *, into: int | None, reason: str | None = None
@@ -185,21 +153,25 @@ class Model:
         `value` is None for the missing values, a special value, or the name of a group of them.
         `into=None` gives them their own bin back.
         """
-        return Model(_edits.move(self._core, str(feature), value, into, reason))
+        plain = plain_in(f"column `{feature}`", value)
+        if isinstance(plain, list):
+            raise TypeError(f"column `{feature}`: move one value at a time, not {value!r}")
+        require_type("text or None", reason=reason)
+        plain = None if plain == {"float": "nan"} else plain
+        bin_id = None if into is None else checked_bin_id(feature, into)
+        return Model(self._core.move_into(str(feature), plain, bin_id, reason))
 
     def refit(
         self, data: Any, *, reason: str | None = None, target: Any = None, weights: Any = None
     ) -> Model:
         """A model with the same bins, whose counts and WoE are those of `data`."""
-        counter, roles = (
-            _core.Counter(self._core, True),
-            roles_of(self._core, data, target, weights),
-        )
-        return Model(_edits.recounted(self._core, counter, data, roles, "refit", reason))
+        require_type("text or None", reason=reason)
+        with reading(data, self.features, self._roles(data, target, weights)) as rows:
+            return Model(self._core.refit(rows, reason))
 
     def edits(self, *, frame: Library | None = None) -> Table:
         """A row per edit: what changed and why, the IV before and after, and what it breaks."""
-        return in_library(_edits.table(self._core), frame or self._library)
+        return self._table(self._core.edits(), frame)
 
     def select(
         self,
@@ -237,17 +209,26 @@ class Model:
             "max_psi": max_psi,
             "alpha": alpha,
         }
-        selected, verdicts = _screen.select(self._core, data, recent, target, weights, keep, limits)
-        warn_of_new(self._core.warnings(), selected.warnings())
-        return Selection(Model(selected), verdicts)
+        limits = {name: checked_limit(name, value) for name, value in limits.items()}
+        kept, roles = [] if keep is None else names_of(keep), self._roles(data, False, weights)
+        if roles.weights is not None:
+            roles = self._roles(data, target, weights)
+        rows = rows_of(Frame(data), self.features, roles)
+        later = (
+            nullcontext() if recent is None else reading(recent, self.features, self._later(roles))
+        )
+        with later as recent_rows:
+            found = self._core.select(rows, recent_rows, keep=kept, **limits)
+        return Selection(Model(found.model()), found.table())
 
     def gains(
         self, feature: Any = None, *, confidence: float = 0.95, frame: Library | None = None
     ) -> Table:
         """Bins from the highest WoE down, with cumulative shares, lift, KS and a WoE interval."""
-        names = self.features if feature is None else names_of(feature)
-        table = _screen.gains([self._core.binning(name) for name in names], confidence)
-        return in_library(table, frame or self._library)
+        require_type("a number", confidence=confidence)
+        if not (chosen := self._only(feature)).features():
+            raise ValueError("there is no feature with bins; summary() says why each has none")
+        return self._table(tables.with_class_labels(chosen.gains(confidence), chosen), frame)
 
     def psi(
         self, data: Any, *, bins: bool = False, weights: Any = None, frame: Library | None = None
@@ -256,8 +237,9 @@ class Model:
 
         `bins=True` gives each bin's term, with rows for missing, special and unseen values.
         """
-        table = _monitor.psi(self._core, data, roles_of(self._core, data, False, weights), bins)
-        return in_library(table, frame or self._library)
+        require_type("True or False", bins=bins)
+        with reading(data, self.features, self._roles(data, False, weights)) as rows:
+            return self._table(self._core.psi(rows, bins), frame)
 
     def stability(
         self,
@@ -279,10 +261,15 @@ class Model:
             weights: In place of the fit's; False counts each row once.
             frame: "polars" or "pandas".
         """
-        roles = roles_of(
-            self._core, data, target, weights, self._origin["periods"] if by is None else by
+        require_type("True or False", bins=bins)
+        roles = self._roles(
+            data, target, weights, self._core.origin().periods if by is None else by
         )
-        return in_library(_monitor.stability(self._core, data, roles, bins), frame or self._library)
+        if roles.periods is None:
+            raise ValueError("stability needs periods; name their column with by=")
+        with reading(data, self.features, roles) as rows:
+            found = self._core.stability(rows, bins)
+        return self._table(tables.stability(found, self._core), frame)
 
     def plot(self, feature: Any = None, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
         """One feature's bins, or with no feature the ranking by IV. See `optbin.plots`."""
@@ -300,9 +287,9 @@ class Model:
 
         `samples` is `{name: table}`, and adds each feature's PSI on each; `weights` is as in `psi`.
         """
-        from optbin import _report
+        from optbin._present import report
 
-        _report.write(path, lambda: _report.of_model(self, title, samples, weights))
+        report.write(path, lambda: report.of_model(self, title, samples, weights))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
@@ -312,7 +299,7 @@ class Model:
         return Binning(self._core.binning(str(feature)), self._library)
 
     def __contains__(self, feature: object) -> bool:
-        return str(feature) in self.features
+        return str(feature) in self._core
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.features)
@@ -320,16 +307,37 @@ class Model:
     def __len__(self) -> int:
         return len(self.features)
 
+    def _only(self, feature: Any) -> _core.Model:
+        return self._core if feature is None else self._core.only(names_of(feature))
+
+    def _table(self, columns: tables.Columns, frame: Library | None) -> Table:
+        return tables.as_frame(columns, frame or self._library)
+
+    def _roles(self, data: Any, target: Any, weights: Any, periods: Any = None) -> Roles:
+        return roles_of(self._core.origin(), data, target, weights, periods)
+
+    def _later(self, roles: Roles) -> Roles:
+        """The roles of `recent` in `select`. Weights that are given as values belong to `data`."""
+        if roles.weights is None or isinstance(roles.weights, str):
+            return Roles(weights=roles.weights)
+        if (name := self._core.origin().weights) is None:
+            raise ValueError(
+                "`weights` holds values for the rows of `data`, and the fit has no column of "
+                "weights to read from `recent`; add the weights to both tables, and pass that "
+                "column's name"
+            )
+        return Roles(weights=name)
+
     def _shown(self) -> tuple[str, pl.DataFrame]:
-        summary = _tables.summary(self._core).drop("algorithm", "note")
-        target = f" against {self._origin['target']}" if self._origin["target"] else ""
+        summary = self.summary(frame="polars").drop("algorithm", "note")
+        target = f" against {name}" if (name := self._core.origin().target) else ""
         return f"optbin model: {len(self)} of {summary.height} features binned{target}", summary
 
     def __repr__(self) -> str:
-        return _display.text(*self._shown())
+        return display.text(*self._shown())
 
     def _repr_html_(self) -> str:
-        return _display.page(*self._shown())
+        return display.page(*self._shown())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Model) and self._core == other._core
@@ -341,4 +349,6 @@ class Model:
         return self._core.to_json()
 
     def __setstate__(self, state: str) -> None:
-        Model.__init__(self, _core.Model.from_json(state))
+        core = _core.loads(state)
+        assert isinstance(core, _core.Model)
+        Model.__init__(self, core)

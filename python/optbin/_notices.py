@@ -16,6 +16,8 @@ _PACKAGE = os.path.dirname(__file__) + os.sep
 class OptbinWarning(UserWarning):
     """The data may not be what it seems: unseen values, a skipped column, look-alike levels."""
 
+    __module__ = "optbin"
+
 
 def warn(messages: Iterable[str]) -> None:
     """Warn at the line that called into the package."""
@@ -25,12 +27,6 @@ def warn(messages: Iterable[str]) -> None:
         while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
             frame, level = frame.f_back, level + 1
         warnings.warn(message, OptbinWarning, stacklevel=level)
-
-
-def warn_of_new(before: Iterable[str], after: Iterable[str]) -> None:
-    """Warn only of what a new model adds to the one that it was made from."""
-    known = set(before)
-    warn(message for message in after if message not in known)
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -9,14 +9,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from optbin import _core
-from optbin._columns import as_series, greater_of_two, is_pandas
-from optbin._fit import TargetType, Trend, WeightType, obwoe
-from optbin._frames import Frame, same_index
-from optbin._leaks import OnlyFeatures
+from optbin._backends import memory
+from optbin._binning import Output
+from optbin._fit import Objective, OnlyFeatures, TargetType, Trend, WeightType, obwoe
+from optbin._input.columns import as_series, greater_of_two, is_pandas
+from optbin._input.frames import Frame, same_index
 from optbin._model import Model
 from optbin._notices import require, warn
-from optbin._outputs import Output, output_names
 
 require("sklearn", "sklearn")
 
@@ -72,6 +71,16 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         missing: Literal["separate", "nearest", "neutral", "worst"] = "separate",
         unseen: Literal["neutral", "worst", "error"] = "neutral",
         min_count: int = 20,
+        min_events: float | None = None,
+        min_non_events: float | None = None,
+        max_bin_share: float | None = None,
+        min_woe_gap: float | None = None,
+        max_p_value: float | None = None,
+        objective: Objective | None = None,
+        keep_cuts: Any = None,
+        cut_step: float | None = None,
+        allowed_cuts: Any = None,
+        level_order: Any = None,
         overrides: Mapping[Any, Mapping[str, Any]] | None = None,
         engine_params: Mapping[str, Any] | None = None,
         output: Output = "woe",
@@ -92,6 +101,16 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.missing = missing
         self.unseen = unseen
         self.min_count = min_count
+        self.min_events = min_events
+        self.min_non_events = min_non_events
+        self.max_bin_share = max_bin_share
+        self.min_woe_gap = min_woe_gap
+        self.max_p_value = max_p_value
+        self.objective = objective
+        self.keep_cuts = keep_cuts
+        self.cut_step = cut_step
+        self.allowed_cuts = allowed_cuts
+        self.level_order = level_order
         self.overrides = overrides
         self.engine_params = engine_params
         self.output = output
@@ -109,15 +128,14 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         model = obwoe(
             OnlyFeatures(self._named(X)), y, weights=weights, stable_by=periods, **options
         )
-        if not model.features:
-            notes = "; ".join(f"`{name}` {note}" for name, _, _, note in model._core.skipped()[:5])
-            raise ValueError(f"no column could be binned: {notes}")
-        model._core.binnings()[0].slot_values(self.output, 0)  # refuses an unknown output now
-        warn(
-            f"column `{name}`: {note}"
-            for name, _, status, note in model._core.skipped()
-            if status == "skipped_date"
+        skipped = list(
+            zip(*(cells.values for cells in model._core.skipped().values()), strict=True)
         )
+        if not model.features:
+            notes = "; ".join(f"`{name}` {note}" for name, _, note in skipped[:5])
+            raise ValueError(f"no column could be binned: {notes}")
+        model._scorers.of(self.output)  # An unknown output is refused now.
+        warn(f"column `{name}`: {note}" for name, why, note in skipped if why == "skipped_date")
         self.model_ = model
         return self
 
@@ -126,25 +144,23 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "model_")
         X = _table(X, least_rows=0)
         validate_data(self, X, skip_check_array=True, reset=False)
-        frame, binnings = Frame(self._named(X)), self.model_._core.binnings()
-        columns = [frame.buffers(binning.feature) for binning in binnings]
-        (matrix,), warnings = _core.transform(binnings, columns, self.output, stacked=True)
-        warn(warnings)
-        if self.output == "bin":
-            pairs = zip(binnings, matrix, strict=True)
-            matrix = np.stack([np.array(it.labels(), object)[ids] for it, ids in pairs])
-        return matrix.T
+        scorer = self.model_._scorers.of(self.output)
+        return memory.matrix(scorer, Frame(self._named(X)).inputs(scorer.features()))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """The names of the output columns, such as `age_woe`."""
         check_is_fitted(self, "model_")
         given = dict(zip(self._names(), _check_feature_names_in(self, input_features), strict=True))
         names = [
-            f"{given[binning.feature]}{name.removeprefix(binning.feature)}"
-            for binning in self.model_._core.binnings()
-            for name in output_names(binning, self.output)
+            f"{given[feature]}{name.removeprefix(feature)}"
+            for feature in self.model_
+            for name in self.model_[feature]._scorers.of(self.output).names()
         ]
         return np.array(names, dtype=object)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle holds only the parameters that its release had.
+        super().__setstate__(WoEEncoder().get_params() | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

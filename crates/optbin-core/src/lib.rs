@@ -1,45 +1,64 @@
 #![doc = include_str!("../README.md")]
 #![warn(missing_docs)]
 
-mod binary_cut;
-mod binner;
-pub mod binning;
-pub mod catalogue;
+// `docs/architecture.md` gives the order of these layers, and `tests/test_layers.py` checks it.
+mod analysis;
+mod bins;
+mod count;
 pub mod data;
-mod edit;
-mod engines;
-mod error;
-pub mod limits;
-mod misread;
-pub mod model;
-pub mod monitor;
+mod engine;
+mod file;
+mod fit;
+mod model;
 mod options;
-pub mod pages;
-mod recount;
-pub mod scorecard;
-pub mod screen;
-mod simd;
-pub mod stages;
-pub mod stream;
-mod study;
-pub mod summary;
-pub mod target;
-pub mod threads;
-mod watch;
-mod woe;
-pub mod wording;
+mod score;
+mod scorecard;
+mod stats;
+mod stream;
+mod summary;
+mod target;
+mod util;
 
-pub use binary_cut::{Breaks, binary_cut};
-pub use binner::{Binner, Bins, Partition, Task};
-pub use binning::{Bin, BinKind, Binning, Finding, Output};
+pub use analysis::Criteria;
+pub use bins::{BinKind, Rule, UnseenValues};
+pub use count::Table;
 pub use data::{Column, DataType, Kind, Scalar, Value};
-pub use error::{Error, ErrorKind, Result};
-pub use model::{Model, Request};
-pub use options::{DEFAULT_CUTOFF, Missing, Options, Settings, Special, Trend, Unseen};
-pub use recount::{Counter, Recount, Rows, SlotSums};
-pub use scorecard::Scorecard;
-pub use study::{Study, fit};
+pub use engine::{Binner, Bins, Partition, Settings, Task, stages};
+pub use fit::{Request, Study, binary_cut, fit};
+pub use model::{Bin, Binning, Model, Output};
+pub use options::{Constraints, Missing, Options, Special, Trend, Unseen};
+pub use scorecard::{CardOptions, Scaling, Scorecard};
 pub use summary::{Detail, Probe};
-pub use target::{Outcome, Target, TargetInfo, TargetKind, TargetOptions, WeightType};
-pub use watch::Watch;
-pub use woe::{Evidence, Measure};
+pub use target::{Outcome, Target, TargetKind, TargetOptions, WeightType};
+pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
+
+/// The types inside options and results. Most programs never have to name them.
+pub mod details {
+    pub use crate::analysis::{BinInPeriod, BinShift, Gain, Period, Shift, Stability, Verdict};
+    pub use crate::fit::Breaks;
+    pub use crate::model::{Action, Edit, Feature, Origin, Skipped, TableColumn, Transformed};
+    pub use crate::options::Objective;
+    pub use crate::score::Reason;
+    pub use crate::scorecard::{
+        Band, CardParts, CardTerm, Cutoff, Distribution, DropReason, Dropped, Edges, Estimate,
+        Method, Rates, Regression, SampleSummary, SelectionRules, Stepwise, Validation, WrongSign,
+    };
+    pub use crate::stats::{Counts, Discrimination, Evidence, Measure, ShiftSize};
+    pub use crate::summary::{Atoms, Summary};
+    pub use crate::target::{Coding, TargetInfo};
+    pub use crate::util::{Limit, Screened, SkipReason};
+}
+
+/// What only the Python bindings need. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::bins::{BinMap, Branch, PairMap, TermMap, Test};
+    pub use crate::count::{Batches, Cluster, Role, Scan, Source};
+    pub use crate::engine::catalogue;
+    pub use crate::file::{Saved, write_file};
+    pub use crate::options::DEFAULT_CUTOFF;
+    pub use crate::score::{Link, Scorer, Term, Total, ValueType};
+    pub use crate::scorecard::CardOutput;
+    pub use crate::stream::{merge, work};
+    pub use crate::util::messages::nearest;
+}

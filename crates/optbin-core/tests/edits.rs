@@ -1,10 +1,6 @@
-//! Edits, screening and counts in batches, through the crate's public interface.
+//! Edits, screening and drift, through the crate's public interface.
 
-use std::ops::Range;
-
-use optbin_core::binning::Rule;
-use optbin_core::screen::Criteria;
-use optbin_core::{Column, Counter, Model, Outcome, Recount, Request, Rows, Target, Watch};
+use optbin_core::{Column, Criteria, Model, Request, Rule, Table, Target, Watch};
 
 /// 100 rows each of 1, 2 and 3, with 10, 20 and 40 events.
 fn table() -> (Vec<i32>, Vec<bool>) {
@@ -19,7 +15,7 @@ fn fitted(x: &[i32], y: &[bool]) -> Model {
 #[test]
 fn an_edit_gives_the_same_woe_after_reloading() {
     let (x, y) = table();
-    let (model, rows) = (fitted(&x, &y), Rows::new(vec![(&x).into()], Outcome::new("y", &y)));
+    let (model, rows) = (fitted(&x, &y), Table::new(&[("x", (&x).into())]).with_target("y", &y));
     let recut = model.rebin("x", Rule::Cuts(vec![2.into()]), &rows, None).unwrap();
     for edited in [recut, model.merge("x", &[0, 1], Some("alike")).unwrap()] {
         let reloaded = Model::from_json(&edited.to_json()).unwrap();
@@ -30,43 +26,19 @@ fn an_edit_gives_the_same_woe_after_reloading() {
 }
 
 #[test]
-fn batches_that_cross_as_text_merge_to_the_counts_of_all_rows() {
+fn psi_takes_one_call() {
     let (x, y) = table();
-    let weights: Vec<f64> = (0..300).map(|row| 0.1 + f64::from(row % 7) / 3.0).collect();
-    let periods: Vec<i32> = (0..300).map(|row| row / 70).collect();
-    let rows = |at: Range<usize>| {
-        let outcome = Outcome::new("y", &y[at.clone()]).weighted("w", &weights[at.clone()]);
-        Rows::new(vec![x[at.clone()].into()], outcome.by_period("month", &periods[at]))
-    };
-    let sent = serde_json::to_string(&fitted(&x, &y).counter(true).unwrap()).unwrap();
-    let (counter, watch): (Counter, _) = (serde_json::from_str(&sent).unwrap(), Watch::default());
-    let batches = [rows(123..300), rows(0..0), rows(0..123)];
-    let surveys = batches.iter().map(|batch| counter.survey(batch).unwrap());
-    let coding = counter.coding(&surveys.reduce(|a, b| a.merge(b)).unwrap()).unwrap();
-    let count = |batch| -> Recount {
-        let counts = counter.count(batch, Some(&coding), &watch).unwrap();
-        serde_json::from_str(&serde_json::to_string(&counts).unwrap()).unwrap()
-    };
-    let merged = batches.iter().map(count).reduce(|a, b| a.merge(b).unwrap()).unwrap();
-    assert_eq!(merged, counter.count(&rows(0..300), None, &watch).unwrap());
-    assert!(merged.merge(counter.count(&batches[0], None, &watch).unwrap()).is_err());
-}
-
-#[test]
-fn counts_of_other_bins_are_refused() {
-    let (x, y) = table();
-    let (model, rows) = (fitted(&x, &y), Rows { columns: vec![(&x).into()], ..Rows::default() });
-    let counter = model.counter(false).unwrap();
-    let counts = counter.count(&rows, None, &Watch::default()).unwrap();
-    assert_eq!(model.psi(&counter, &counts).unwrap()[0].psi, 0.0);
-    assert!(model.merge("x", &[0, 1], None).unwrap().psi(&counter, &counts).is_err());
+    let later = [1, 1, 2, 3];
+    let shifts = fitted(&x, &y).psi(&Table::new(&[("x", (&later).into())])).unwrap();
+    let term = |now: f64| (now - 1.0 / 3.0) * (3.0 * now).ln();
+    assert!((shifts[0].psi - (term(0.5) + 2.0 * term(0.25))).abs() < 1e-12);
 }
 
 #[test]
 fn a_dropped_feature_keeps_its_reason() {
     let (x, y) = table();
-    let (model, rows) = (fitted(&x, &y), Rows { columns: vec![(&x).into()], ..Rows::default() });
-    let select = |criteria| model.select(&rows, &[], &criteria, &Watch::default()).unwrap();
+    let (model, rows) = (fitted(&x, &y), Table::new(&[("x", (&x).into())]));
+    let select = |criteria| model.select(&rows, &[], &criteria).unwrap();
     assert_eq!(select(Criteria::default()).0, model);
     let (strict, verdicts) = select(Criteria { min_iv: Some(0.6), ..Criteria::default() });
     assert_eq!(verdicts[0].reason.as_deref(), Some("low_iv"));

@@ -1,6 +1,6 @@
 //! What each numerical engine asks of the rows. On disk and in Spark, every pass is a full read.
 
-use optbin_core::catalogue::entries;
+use optbin_core::internal::catalogue::entries;
 use optbin_core::{Column, Kind, Options, Settings, Study, Target, Watch};
 
 const ROWS: usize = 300_000;

@@ -5,7 +5,7 @@ mod harness {
     pub mod load;
 }
 
-use optbin_core::model::{Feature, Origin};
+use optbin_core::details::{Feature, Origin};
 use optbin_core::{Model, Options, Outcome, Target, TargetKind, TargetOptions, fit};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

@@ -1,55 +1,44 @@
-//! The extension module `optbin._core`. It converts, and holds no binning logic.
+//! The extension module `optbin._core` and the Polars plugin. They convert, and hold no binning or
+//! scoring logic.
 
-mod arrow;
-mod binning;
-mod edit;
-mod engines;
-mod errors;
-mod fit;
-mod input;
-mod memory;
-mod model;
-mod monitor;
-mod objects;
+mod classes;
+mod convert;
 mod plugin;
-mod progress;
-mod recount;
-mod row;
-mod scorecard;
-mod screen;
-mod stream;
-mod transform;
-mod transpose;
 
-use pyo3::prelude::*;
-
-// Polars' allocator keeps freed pages, which spares each call the cost of faulting in new ones.
+// It keeps freed pages for a while, which spares each transform the cost of faulting in new ones.
 #[global_allocator]
-static ALLOCATOR: pyo3_polars::PolarsAllocator = pyo3_polars::PolarsAllocator::new();
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-#[pyfunction]
-fn set_max_threads(threads: usize) {
-    optbin_core::threads::set_max_threads(threads);
-}
+#[pyo3::pymodule]
+mod _core {
+    #[pymodule_export]
+    use crate::classes::{
+        binning::Binning,
+        engines::{Breaks, binary_cut, catalogue},
+        files::{load, loads, write_file},
+        model::{Model, Origin, Screening},
+        scorecard::{Scorecard, Validation},
+        scorer::Scorer,
+    };
+    #[pymodule_export]
+    use crate::convert::{
+        cells::Cells,
+        objects::{factorize, factorize_rows},
+        sources::{Scan, merge_results, run_job},
+    };
 
-#[pymodule]
-fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add("DEFAULT_CUTOFF", optbin_core::DEFAULT_CUTOFF)?;
-    module.add_function(wrap_pyfunction!(set_max_threads, module)?)?;
-    module.add_function(wrap_pyfunction!(model::nearest, module)?)?;
-    module.add_function(wrap_pyfunction!(objects::factorize, module)?)?;
-    module.add_function(wrap_pyfunction!(objects::factorize_rows, module)?)?;
-    module.add_class::<binning::Binning>()?;
-    module.add_class::<model::Model>()?;
-    module.add_class::<row::RowLookup>()?;
-    edit::register(module)?;
-    engines::register(module)?;
-    fit::register(module)?;
-    monitor::register(module)?;
-    recount::register(module)?;
-    screen::register(module)?;
-    scorecard::register(module)?;
-    stream::register(module)?;
-    transform::register(module)
+    #[pymodule_export]
+    #[allow(non_upper_case_globals)]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    #[pyo3::pyfunction]
+    fn set_max_threads(threads: usize) {
+        optbin_core::threads::set_max_threads(threads);
+    }
+
+    /// "; did you mean `x`?" for a known name that is near, or nothing.
+    #[pyo3::pyfunction]
+    fn nearest(name: &str, known: Vec<String>) -> String {
+        optbin_core::internal::nearest(name, known.iter().map(String::as_str))
+    }
 }

@@ -2,30 +2,23 @@
 
 from __future__ import annotations
 
-import json
-import operator
 import os
-from collections.abc import Callable, Iterable, Mapping
-from functools import reduce
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from optbin import _core, _display, _plugin
-from optbin._columns import is_spark
-from optbin._frames import Frame, Library, Table, in_library
+from optbin import _backends, _core
+from optbin._backends import Scorers, memory, plugin, reading
+from optbin._export import sql
+from optbin._input.arguments import checked_count
+from optbin._input.frames import Frame, Library, Table
+from optbin._input.rows import roles_of
+from optbin._input.samples import DEVELOPMENT, each_sample
 from optbin._model import Model
-from optbin._recount import roles_of
-from optbin._rows import RowLookup
-from optbin._scorecard import tables
-from optbin._scorecard.distribution import Distribution
-from optbin._scorecard.rows import Floats, logistic, look_up, read
-from optbin._scorecard.samples import DEVELOPMENT, each_sample
-from optbin._scorecard.validation import Validation
-
-if TYPE_CHECKING:
-    from optbin._sql import Dialect
+from optbin._present import display
+from optbin._scorecard.validation import Validation, checked_edges
 
 Output = Literal["score", "probability", "points"]
 
@@ -33,16 +26,12 @@ Output = Literal["score", "probability", "points"]
 class Scorecard:
     """Points per bin that add up to a score, from `scorecard` or `load`. It never changes."""
 
-    __slots__ = ("_binnings", "_core", "_model", "_points", "_record", "_row_lookup", "_scale")
+    __module__ = "optbin"
+    __slots__ = ("_core", "_model", "_scorers")
 
     def __init__(self, core: _core.Scorecard) -> None:
         self._core, self._model = core, Model(core.model())
-        self._record: dict[str, Any] = json.loads(core.record())
-        self._scale = _core.Scale(**self._record["scaling"])
-        number = int if self._record["scaling"]["whole_points"] else float
-        self._points = [list(map(number, term["points"])) for term in self._record["terms"]]
-        self._binnings = [self._model._core.binning(name) for name in self.features]
-        self._row_lookup = RowLookup(zip(self.features, self._binnings, self._points, strict=True))
+        self._scorers = Scorers(core)
 
     @property
     def model(self) -> Model:
@@ -52,25 +41,24 @@ class Scorecard:
     @property
     def features(self) -> list[str]:
         """The names of the features on the card."""
-        return [term["feature"] for term in self._record["terms"]]
+        return self._core.features()
 
     @property
     def params(self) -> dict[str, Any]:
         """Every setting, and the `offset` and `factor` of score = offset - factor * log-odds."""
-        derived = {"offset": self._scale.offset, "factor": self._scale.factor}
-        return {**self._record["scaling"], **derived, **self._record["selection"]}
+        return self._core.params()
 
     def points(self, *, frame: Library | None = None) -> Table:
         """A row per bin with its points, and per feature one for unseen values (`bin_id` -1)."""
-        return self._table(tables.points(self._binnings, self._points), frame)
+        return self._model._table(self._core.points(), frame)
 
     def coefficients(self, *, frame: Library | None = None) -> Table:
         """The intercept and a row per feature, with its standard error, Wald test and VIF."""
-        return self._table(tables.coefficients(self._record), frame)
+        return self._model._table(self._core.coefficients(), frame)
 
     def dropped(self, *, frame: Library | None = None) -> Table:
         """A row per column of the model that is not on the card, with a `reason` and a `note`."""
-        return self._table(tables.dropped(self._record, self._model._core), frame)
+        return self._model._table(self._core.dropped(), frame)
 
     def score(self, data: Any, keep: bool | Any = False) -> Table:
         """Each row's score, as a Series in the library, order and index of `data`.
@@ -78,20 +66,19 @@ class Scorecard:
         With `keep` (columns of `data`, or True for all) the result is a table with a column
         `score`. A LazyFrame or a Spark frame always gives a table, and stays lazy.
         """
-        return self._applied(data, "score", keep)
+        return self._total(data, "score", keep)
 
     def probability(self, data: Any, keep: bool | Any = False) -> Table:
         """Each row's probability of the event, in the form of `score`. No rounding enters it."""
-        return self._applied(data, "probability", keep)
+        return self._total(data, "probability", keep)
 
     def contributions(self, data: Any, keep: bool | Any = False) -> Table:
         """A column `<feature>_points` per feature. They add up to the score."""
-        return self._applied(data, "points", keep)
+        return _backends.evaluate(self._scorers.of("points"), data, keep)
 
     def score_row(self, row: Mapping[Any, Any]) -> float:
         """The score of one row, to the last bit as in a table. None and NaN are missing."""
-        # `sum` would add with compensation, and so differ from every other path.
-        score: float = reduce(operator.add, self._row_lookup(row).values())
+        score: float = memory.evaluate_row(self._scorers.of("score"), row)
         return score
 
     def reasons(self, data: Any, top: int = 3, keep: bool | Any = False) -> Table:
@@ -100,19 +87,21 @@ class Scorecard:
         The columns are `reason_1`, `points_lost_1` and so on; both are null where nothing more
         was lost. `data` must lie in memory.
         """
-        if not (isinstance(top, int | np.integer) and top >= 1):
-            raise ValueError(f"`top` ({top!r}) must be a whole number of at least 1")
-        frame = Frame(data)
-        losses = [[max(points[:-1]) - x for x in points] for points in self._points]
-        lost = self._looked_up(frame, losses, summed=False)
-        return frame.with_columns(tables.reasons(lost, self.features, top, self._dtype), keep)
+        frame, features = Frame(data), self.features
+        inputs = frame.inputs(self._scorers.of("score").features())
+        dtype = pl.Int64 if self._scorers.of("score").value_type == "whole" else pl.Float64
+        columns = {}
+        for rank, reason in enumerate(self._core.reasons(inputs, checked_count("top", top)), 1):
+            columns[f"reason_{rank}"] = memory.labelled(
+                reason["terms"], [*features, None], "polars"
+            )
+            lost = np.where(reason["terms"] < 0, np.nan, reason["lost"])
+            columns[f"points_lost_{rank}"] = pl.Series(lost, nan_to_null=True).cast(dtype)
+        return frame.with_columns(columns, keep)
 
     def exprs(self, output: Output = "score") -> list[pl.Expr]:
         """The "score", the "probability" or each feature's "points" as elementwise expressions."""
-        parts = [_plugin.looked_up(it, {"": table})[0] for it, table in self._pairs(output)]
-        dtype = pl.Float64() if output == "probability" else self._dtype
-        columns = self._combined(output, parts, pl.Expr.exp)
-        return [column.cast(dtype).alias(name) for name, column in columns.items()]
+        return plugin.expressions(self._scorers.of(output))
 
     def to_sql(
         self,
@@ -123,10 +112,7 @@ class Scorecard:
         keep: bool | Any = True,
     ) -> str:
         """One SELECT with the columns of `exprs`. The other arguments are `Model.to_sql`'s."""
-        from optbin import _sql
-
-        known = _sql.dialect_named(dialect)
-        return _sql.select(self._sql_columns(output, known), known, table, keep)
+        return sql.select(self._scorers.of(output), dialect, table, keep)
 
     def validate(
         self,
@@ -148,16 +134,16 @@ class Scorecard:
             bands: A number of equal parts of the development sample, or the scores between bands.
             cutoffs: Likewise, for the cut-off table.
         """
+        edges = checked_edges("bands", bands), checked_edges("cutoffs", cutoffs)
+        features = self._scorers.of("score").features()
 
-        def distribution(data: Any, **given: Any) -> Distribution:
-            roles = roles_of(self._core, data, **given)
-            rows = read(self._model._core, self.features, data, roles)
-            scores = look_up(self._binnings, self._points, rows.columns, summed=True)
-            return Distribution.of(scores, rows, self._scale)
+        def validated(name: str, data: Any, **given: Any) -> _core.Validation:
+            with reading(data, features, roles_of(self._core.origin(), data, **given)) as rows:
+                return self._core.validate(name, rows, *edges)
 
-        found = {DEVELOPMENT: Distribution.from_json(self._record["development"])}
-        found |= each_sample(samples, distribution, target=target, weights=weights)
-        return Validation(found, bands, cutoffs, self._scale, self._model._library)
+        parts = [self._core.validate(DEVELOPMENT, None, *edges)]
+        parts += each_sample(samples, validated, target=target, weights=weights)
+        return Validation(_core.Validation(parts), self._model._library)
 
     def report(
         self,
@@ -174,102 +160,37 @@ class Scorecard:
 
         The other arguments are those of `validate`.
         """
-        from optbin import _report
+        from optbin._present import report
 
-        def contents() -> _report.Report:
+        def contents() -> report.Report:
             found = self.validate(
                 samples, target=target, weights=weights, bands=bands, cutoffs=cutoffs
             )
-            return _report.of_scorecard(self, title, found, samples, weights)
+            return report.of_scorecard(self, title, found, samples, weights)
 
-        _report.write(path, contents)
+        report.write(path, contents)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""
         self._core.save(os.path.expanduser(path))
 
-    @property
-    def _dtype(self) -> pl.DataType:
-        return pl.Int64() if self._record["scaling"]["whole_points"] else pl.Float64()
-
-    def _table(self, table: pl.DataFrame, frame: Library | None) -> Table:
-        return in_library(table, frame or self._model._library)
-
-    def _names(self, output: str) -> list[str]:
-        if output not in ("score", "probability", "points"):
-            raise ValueError(
-                f"`output` can't be {output!r}; choose one of score, probability, points"
-            )
-        return [f"{name}_points" for name in self.features] if output == "points" else [output]
-
-    def _tables(self, output: str) -> list[list[Any]]:
-        """Each feature's part of the score, or of the log-odds, for each slot."""
-        if output != "probability":
-            return self._points
-        share = self._record["intercept"]["coefficient"] / len(self._binnings)
-        return [
-            [share + term["estimate"]["coefficient"] * woe for woe in binning.slot_values("woe", 0)]
-            for binning, term in zip(self._binnings, self._record["terms"], strict=True)
-        ]
-
-    def _pairs(self, output: str) -> Iterable[tuple[_core.Binning, list[Any]]]:
-        return zip(self._binnings, self._tables(output), strict=True)
-
-    def _combined(self, output: str, parts: list[Any], exp: Callable[[Any], Any]) -> dict[str, Any]:
-        """The columns of an output, from each feature's part as a Polars or Spark expression."""
-        names = self._names(output)
-        if output == "points":
-            return dict(zip(names, parts, strict=True))
-        total = reduce(operator.add, parts)
-        return {output: total if output == "score" else 1 / (1 + exp(-total))}
-
-    def _looked_up(self, frame: Frame, numbers: list[list[Any]], summed: bool) -> Floats:
-        frame.require(self.features)
-        columns = [frame.buffers(name) for name in self.features]
-        return look_up(self._binnings, numbers, columns, summed=summed)
-
-    def _applied(self, data: Any, output: Output, keep: bool | Any) -> Table:
-        if isinstance(data, pl.LazyFrame):
-            return _plugin.lazily(data, self.features, self.exprs(output), keep)
-        if is_spark(data):
-            from pyspark.sql.functions import exp
-
-            from optbin._large import spark_expressions as spark
-
-            spark.check_types(data, self._binnings)
-            parts = [spark.looked_up(*pair) for pair in self._pairs(output)]
-            return spark.with_columns(data, self._combined(output, parts, exp), keep)
-        frame = Frame(data)
-        values: Any = self._looked_up(frame, self._tables(output), summed=output != "points")
-        if output == "probability":
-            values = logistic(values)
-        elif self._dtype == pl.Int64:
-            values = values.astype(np.int64)
-        columns = dict(zip(self._names(output), np.atleast_2d(values.T), strict=True))
-        table = frame.with_columns(columns, keep)
-        return table[output] if output != "points" and (keep is False or keep is None) else table
-
-    def _sql_columns(self, output: str, dialect: Dialect) -> dict[str, str]:
-        from optbin._sql import case
-
-        names, parts = self._names(output), [case(*pair, dialect) for pair in self._pairs(output)]
-        if output == "points":
-            return dict(zip(names, parts, strict=True))
-        total = "\n  + ".join(parts)
-        return {output: total if output == "score" else f"1 / (1 + EXP(-({total})))"}
+    def _total(self, data: Any, output: Output, keep: bool | Any) -> Table:
+        table = _backends.evaluate(self._scorers.of(output), data, keep)
+        is_series = (keep is False or keep is None) and not _backends.is_large(data)
+        return table[output] if is_series else table
 
     def _shown(self) -> tuple[str, pl.DataFrame]:
         scale = "{points:g} points at odds of {odds:g}, PDO {pdo:g}".format(**self.params)
-        gini, dropped = self._record["development"]["gini"], len(self._record["dropped"])
+        gini, dropped = self._core.gini, self._core.n_dropped
         title = f"optbin scorecard: {scale}. Gini {gini:.4f} on its own rows"
         title += f". Features dropped: {dropped}, see dropped()" if dropped else ""
-        return title, tables.coefficients(self._record)
+        return title, self.coefficients(frame="polars")
 
     def __repr__(self) -> str:
-        return _display.text(*self._shown())
+        return display.text(*self._shown())
 
     def _repr_html_(self) -> str:
-        return _display.page(*self._shown())
+        return display.page(*self._shown())
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Scorecard) and self._core == other._core

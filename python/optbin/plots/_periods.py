@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from optbin._frames import Frame, names_of
+from optbin._input.frames import Frame, names_of
 from optbin.plots import _style
 
 if TYPE_CHECKING:

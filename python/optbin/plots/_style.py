@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from optbin._columns import as_series
-from optbin._frames import Frame
+from optbin._input.columns import as_series
+from optbin._input.frames import Frame
 from optbin._notices import require
 
 if TYPE_CHECKING:

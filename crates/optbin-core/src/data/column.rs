@@ -1,10 +1,13 @@
 //! A column as it lies in the caller's memory.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::DataType;
-use crate::Result;
+use super::levels::LevelReader;
+use super::{DataType, Value};
+use crate::util::Result;
 
 /// Rows that a reader decodes at a time: few enough to stay in the first-level cache.
 pub(crate) const BLOCK: usize = 512;
@@ -66,12 +69,32 @@ pub enum Values<'a> {
     Offsets(&'a [i64], &'a [u8]),
     /// Arrow string views, and the buffers that the long ones point into.
     Views(&'a [[u8; 16]], Vec<&'a [u8]>),
-    /// UTF-8 by row, with `None` for missing.
-    Text(Arc<dyn Fn(usize) -> Option<&'a [u8]> + Send + Sync + 'a>),
+    /// UTF-8 by row, as [`Values::text`] makes it.
+    Text(Arc<dyn TextByRow + 'a>),
     /// Integer codes into a chunk of text. A code that is out of range is missing.
     Dictionary(Box<Values<'a>>, Box<Chunk<'a>>),
     /// Nothing but nulls.
     Null,
+}
+
+/// Text that is fetched a row at a time. With a plain function in its place, a column could not be
+/// lent for less than its own lifetime.
+pub trait TextByRow: Send + Sync {
+    /// The UTF-8 of one row, or `None` if it is missing.
+    fn get(&self, row: usize) -> Option<&[u8]>;
+}
+
+impl<'a> Values<'a> {
+    /// UTF-8 by row, with `None` for missing.
+    pub fn text(by_row: impl Fn(usize) -> Option<&'a [u8]> + Send + Sync + 'a) -> Self {
+        struct Function<'a, F>(F, PhantomData<&'a [u8]>);
+        impl<'a, F: Fn(usize) -> Option<&'a [u8]> + Send + Sync> TextByRow for Function<'a, F> {
+            fn get(&self, row: usize) -> Option<&[u8]> {
+                self.0(row)
+            }
+        }
+        Self::Text(Arc::new(Function(by_row, PhantomData)))
+    }
 }
 
 /// A run of rows that lie together in memory.
@@ -108,12 +131,16 @@ pub struct Column<'a> {
     chunks: Vec<Chunk<'a>>,
     /// The row after each chunk's last.
     ends: Vec<usize>,
+    /// Only a clone has the same number, so a reader can tell which buffers it has seen before.
+    serial: u64,
 }
 
 /// Up to [`BLOCK`] rows of one chunk.
 #[derive(Clone, Copy)]
 pub(crate) struct Piece<'c, 'a> {
     pub chunk: &'c Chunk<'a>,
+    /// The column's serial number and the chunk's position, which no other chunk shares.
+    pub chunk_id: (u64, usize),
     /// The first row's element in the chunk's buffers.
     pub first: usize,
     pub step: usize,
@@ -157,13 +184,19 @@ impl<'a> Column<'a> {
 
     /// [`Column::new`] without its checks, which read every row of text. It is for buffers
     /// that an Arrow library or NumPy vouches for: with unsound ones, a later call may panic.
+    #[doc(hidden)]
     pub fn trusted(dtype: DataType, mut chunks: Vec<Chunk<'a>>) -> Self {
+        static SERIAL: AtomicU64 = AtomicU64::new(0);
+        let is_narrow = |chunk: &Chunk| matches!(chunk.values, Values::F32(_));
+        let narrow = dtype.is_float() && !chunks.is_empty() && chunks.iter().all(is_narrow);
+        let dtype = if narrow { DataType::Float32 } else { dtype };
         chunks.retain(|chunk| chunk.len > 0);
         let add = |rows: &mut usize, chunk: &Chunk| {
             *rows += chunk.len;
             Some(*rows)
         };
-        Self { dtype, ends: chunks.iter().scan(0, add).collect(), chunks }
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        Self { dtype, ends: chunks.iter().scan(0, add).collect(), chunks, serial }
     }
 
     /// The same buffers read as another type, such as `i32` days as dates.
@@ -189,7 +222,25 @@ impl<'a> Column<'a> {
         self.chunks.is_empty()
     }
 
+    /// Whether its rows lie apart in memory, as those of a row-major matrix do.
+    pub(crate) fn is_strided(&self) -> bool {
+        self.chunks.iter().all(|chunk| chunk.step > 1)
+    }
+
+    /// The values of some rows, with `None` for missing. It is too slow for a hot loop.
+    #[doc(hidden)]
+    pub fn values(&self, rows: Range<usize>) -> Vec<Option<Value>> {
+        let (mut reader, mut values) = (LevelReader::new(&self.dtype), Vec::new());
+        for piece in self.pieces(rows) {
+            let (codes, levels) = reader.read(&piece);
+            let level = |code: &u32| code.checked_sub(1).map(|at| levels[at as usize].clone());
+            values.extend(codes.iter().map(level));
+        }
+        values
+    }
+
     /// The chunks that hold rows.
+    #[doc(hidden)]
     pub fn into_chunks(self) -> Vec<Chunk<'a>> {
         self.chunks
     }
@@ -217,7 +268,8 @@ impl<'a> Column<'a> {
             let (chunk, end) = (&self.chunks[at], self.ends[at]);
             let len = (end.min(rows.end) - row).div_ceil(gap).min(BLOCK);
             let first = (row + chunk.len - end) * chunk.step;
-            let piece = Piece { chunk, first, step: chunk.step * gap, len, row };
+            let chunk_id = (self.serial, at);
+            let piece = Piece { chunk, chunk_id, first, step: chunk.step * gap, len, row };
             row += len * gap;
             Some(piece)
         })
@@ -237,7 +289,7 @@ macro_rules! column_from {
 
 column_from! {
     f64 => Float, Values::F64;
-    f32 => Float, Values::F32;
+    f32 => Float32, Values::F32;
     i64 => Int, Values::I64;
     i32 => Int, Values::I32;
     i16 => Int, Values::I16;
@@ -248,15 +300,15 @@ column_from! {
     u8 => Int, Values::U8;
     bool => Bool, Values::Bool;
     Option<f64> => Float, |rows| Values::Floats(Arc::new(|i| rows[i].unwrap_or(f64::NAN)));
-    Option<f32> => Float, |rows| Values::Floats(Arc::new(|i| rows[i].map_or(f64::NAN, f64::from)));
+    Option<f32> => Float32, |rows| Values::Floats(Arc::new(|i| rows[i].map_or(f64::NAN, f64::from)));
     Option<i64> => Int, |rows| Values::Ints(Arc::new(|i| rows[i]));
     Option<i32> => Int, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
     Option<u32> => Int, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
     Option<bool> => Bool, |rows| Values::Ints(Arc::new(|i| rows[i].map(i64::from)));
-    &'a str => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
-    String => Text, |rows| Values::Text(Arc::new(|i| Some(rows[i].as_bytes())));
-    Option<&'a str> => Text, |rows| Values::Text(Arc::new(|i| rows[i].map(str::as_bytes)));
-    Option<String> => Text, |rows| Values::Text(Arc::new(|i| rows[i].as_deref().map(str::as_bytes)));
+    &'a str => Text, |rows| Values::text(|i| Some(rows[i].as_bytes()));
+    String => Text, |rows| Values::text(|i| Some(rows[i].as_bytes()));
+    Option<&'a str> => Text, |rows| Values::text(|i| rows[i].map(str::as_bytes));
+    Option<String> => Text, |rows| Values::text(|i| rows[i].as_deref().map(str::as_bytes));
 }
 
 impl<'a, T> From<&'a Vec<T>> for Column<'a>

@@ -4,8 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Value;
 use super::keys::{SIGN, float_key, key_float};
+use super::{Value, Zone};
+use crate::util::error::fail;
+use crate::util::{Result, choices};
 
 /// Whether a feature is cut into intervals or its levels are grouped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,18 +28,16 @@ impl fmt::Display for Kind {
     }
 }
 
-/// The length of one tick of a timestamp, duration or time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum TimeUnit {
-    #[serde(rename = "s")]
-    Seconds,
-    #[serde(rename = "ms")]
-    Milliseconds,
-    #[serde(rename = "us")]
-    Microseconds,
-    #[serde(rename = "ns")]
-    Nanoseconds,
+choices! {
+    /// The length of one tick of a timestamp, duration or time.
+    #[allow(missing_docs)]
+    TimeUnit {
+        #[default]
+        Seconds = "s",
+        Milliseconds = "ms",
+        Microseconds = "us",
+        Nanoseconds = "ns",
+    }
 }
 
 impl TimeUnit {
@@ -58,6 +58,9 @@ impl TimeUnit {
 pub enum DataType {
     /// Floats and decimals, widened to `f64`.
     Float,
+    /// `f32`. Cuts, special values and levels are rounded to this width before they are compared
+    /// with it, so that 0.8 lies in (0.6, 0.8].
+    Float32,
     /// Integers that fit `i64`.
     Int,
     /// `u64`.
@@ -101,7 +104,28 @@ impl DataType {
 
     /// Whether this is a float or an integer.
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Float | Self::Int | Self::Uint)
+        matches!(self, Self::Float | Self::Float32 | Self::Int | Self::Uint)
+    }
+
+    /// Whether this is a float of either width.
+    #[inline]
+    pub fn is_float(&self) -> bool {
+        matches!(self, Self::Float | Self::Float32)
+    }
+
+    /// Refuses a datetime with no time zone for a column that has one, and the other way round.
+    pub(crate) fn check_zone(&self, value: &Value) -> Result<()> {
+        match (self, value) {
+            (Self::Timestamp(_, Some(zone)), Value::Timestamp(_, Zone::Absent)) => fail!(
+                Type,
+                "{value} has no time zone but the column is in {zone}; give a datetime with tzinfo"
+            ),
+            (Self::Timestamp(_, None), Value::Timestamp(_, Zone::Present)) => fail!(
+                Type,
+                "{value} UTC has a time zone but the column has none; give a datetime without tzinfo"
+            ),
+            _ => Ok(()),
+        }
     }
 
     /// Whether a column of this type could hold a value of this sort.
@@ -111,7 +135,7 @@ impl DataType {
             Value::Int(_) | Value::Float(_) => self.is_number(),
             Value::Text(_) => *self == Self::Text,
             Value::Date(_) => *self == Self::Date,
-            Value::Timestamp(_) => matches!(self, Self::Timestamp(..)),
+            Value::Timestamp(..) => matches!(self, Self::Timestamp(..)),
             Value::Duration(_) => matches!(self, Self::Duration(_)),
             Value::Time(_) => matches!(self, Self::Time(_)),
         }
@@ -122,10 +146,11 @@ impl DataType {
         let n = i128::from((key ^ SIGN) as i64);
         match self {
             Self::Float => Value::Float(key_float(key)),
+            Self::Float32 => Value::of_float32(key_float(key) as f32),
             Self::Uint => Value::Int(key.into()),
             Self::Bool => Value::Bool(n != 0),
             Self::Date => Value::Date(n as i64),
-            Self::Timestamp(unit, _) => Value::Timestamp(n * unit.nanos()),
+            Self::Timestamp(unit, _) => Value::Timestamp(n * unit.nanos(), Zone::Unknown),
             Self::Duration(unit) => Value::Duration(n * unit.nanos()),
             Self::Time(unit) => Value::Time(n * unit.nanos()),
             Self::Int | Self::Text | Self::Null | Self::Other(_) => Value::Int(n),
@@ -136,7 +161,7 @@ impl DataType {
     #[inline]
     pub fn number(&self, key: u64) -> f64 {
         match self {
-            Self::Float => key_float(key),
+            Self::Float | Self::Float32 => key_float(key),
             Self::Uint => key as f64,
             _ => (key ^ SIGN) as i64 as f64,
         }
@@ -145,6 +170,7 @@ impl DataType {
     /// The largest key whose value is at most `value`; `None` if there is none.
     pub fn key_at_most(&self, value: &Value) -> Option<u64> {
         let ticks = match (self, value) {
+            (Self::Float32, _) => return Self::Float.key_at_most(&value.narrowed()),
             (Self::Float, _) => {
                 let near = value.as_f64()?;
                 let below = if Value::Float(near) > *value { near.next_down() } else { near };
@@ -162,7 +188,7 @@ impl DataType {
     /// The largest key whose [`number`](Self::number), before rounding, is at most `x`.
     pub fn key_at_most_number(&self, x: f64) -> Option<u64> {
         match self {
-            Self::Float => Some(float_key(x)),
+            Self::Float | Self::Float32 => Some(float_key(x)),
             _ => self.key_of_ticks(x.floor() as i128),
         }
     }
@@ -174,20 +200,23 @@ impl DataType {
 
     /// The key of exactly this value, if a column of this type can hold it.
     pub fn key(&self, value: &Value) -> Option<u64> {
+        if *self == Self::Float32 {
+            return Self::Float.key(&value.narrowed());
+        }
         self.key_at_most(value).filter(|key| self.value(*key) == *value)
     }
 
     /// Where a key lies on the line of floats. Integers past 2^53 may share a place.
     #[inline]
     pub(crate) fn place(&self, key: u64) -> u64 {
-        if *self == Self::Float { key } else { float_key(self.number(key)) }
+        if self.is_float() { key } else { float_key(self.number(key)) }
     }
 }
 
 impl fmt::Display for DataType {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Float => "float",
+            Self::Float | Self::Float32 => "float",
             Self::Int | Self::Uint => "integer",
             Self::Date => "date",
             Self::Timestamp(_, None) => "timestamp without a zone",

@@ -60,7 +60,7 @@ impl Interner {
             _ if chunk.valid.is_some_and(|valid| !valid.get(at)) => MISSING_CODE,
             Values::Views(views, buffers) => self.view(&views[at], buffers),
             Values::Offsets(ends, bytes) => self.between(ends[at], ends[at + 1], bytes),
-            Values::Text(text) => text(at).map_or(MISSING_CODE, |text| self.text(text)),
+            Values::Text(text) => text.get(at).map_or(MISSING_CODE, |text| self.text(text)),
             _ => MISSING_CODE,
         }
     }

@@ -6,7 +6,7 @@
 //! mark missing and special rows.
 
 use super::{BLOCK, Bits, DataType, Piece, Value, Values};
-use crate::simd::vectorised;
+use crate::util::simd::vectorised;
 
 pub(crate) const SIGN: u64 = 1 << 63;
 /// The place of a missing row. Special group `i` has the place `i + 1`.
@@ -43,7 +43,7 @@ pub(crate) struct KeyReader {
 
 impl KeyReader {
     pub fn new(dtype: &DataType) -> Self {
-        let floats = *dtype == DataType::Float;
+        let floats = dtype.is_float();
         Self { keys: [0; BLOCK], places: [0; BLOCK], floats, specials: Vec::new() }
     }
 

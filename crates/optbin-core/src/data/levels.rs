@@ -13,8 +13,8 @@ pub(crate) struct LevelReader {
     interner: Interner,
     keys: KeyReader,
     codes: [u32; BLOCK],
-    /// The address of the dictionary in use, and the codes of its entries as far as known.
-    dictionary: (usize, Vec<u32>),
+    /// The chunk whose dictionary is in use, and the codes of its entries as far as known.
+    dictionary: (Option<(u64, usize)>, Vec<u32>),
 }
 
 impl LevelReader {
@@ -23,7 +23,7 @@ impl LevelReader {
             interner: Interner::new(dtype.clone()),
             keys: KeyReader::new(dtype),
             codes: [0; BLOCK],
-            dictionary: (0, Vec::new()),
+            dictionary: (None, Vec::new()),
         }
     }
 
@@ -50,9 +50,8 @@ impl LevelReader {
                     .for_each(|(at, to)| *to = interner.text_at(piece.chunk, at));
             }
             Values::Dictionary(indices, entries) => {
-                let (address, known) = &mut self.dictionary;
-                if *address != std::ptr::from_ref(&**entries).addr() {
-                    *address = std::ptr::from_ref(&**entries).addr();
+                let (chunk_id, known) = &mut self.dictionary;
+                if chunk_id.replace(piece.chunk_id) != Some(piece.chunk_id) {
                     *known = vec![UNKNOWN; entries.len];
                 }
                 let block = self.keys.read_values(indices, piece);
@@ -75,11 +74,6 @@ impl LevelReader {
             }
         }
         (codes, &interner.levels)
-    }
-
-    /// Forgets the dictionary, whose address the next batch of rows may use for another.
-    pub fn end_batch(&mut self) {
-        self.dictionary.0 = 0;
     }
 
     pub fn levels(&self) -> &[Value] {

@@ -6,11 +6,12 @@ mod interner;
 pub(crate) mod keys;
 pub(crate) mod levels;
 mod scalar;
-mod soundness;
+pub(crate) mod spelling;
+mod validate;
 mod value;
 
 pub(crate) use column::{BLOCK, Piece};
-pub use column::{Bits, Chunk, Column, Values};
+pub use column::{Bits, Chunk, Column, TextByRow, Values};
 pub use dtype::{DataType, Kind, TimeUnit};
 pub use scalar::Scalar;
-pub use value::Value;
+pub use value::{Value, Zone};

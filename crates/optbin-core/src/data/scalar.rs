@@ -1,6 +1,6 @@
 //! One borrowed value of a row.
 
-use super::{DataType, TimeUnit, Value};
+use super::{DataType, TimeUnit, Value, Zone};
 
 /// One value of a row. Unlike a [`Value`] it borrows its text and may be missing.
 ///
@@ -20,6 +20,8 @@ pub enum Scalar<'a> {
     Int(i128),
     /// A float; NaN is missing.
     Float(f64),
+    /// A float that is compared at its own width, as a Float32 column is.
+    Float32(f32),
     /// Text.
     Text(&'a str),
     /// Days since 1970-01-01.
@@ -38,12 +40,14 @@ impl Scalar<'_> {
         Some(match self {
             Self::Missing => return None,
             Self::Float(x) if x.is_nan() => return None,
+            Self::Float32(x) if x.is_nan() => return None,
+            Self::Float32(x) => Value::Float(x.into()),
             Self::Bool(flag) => Value::Bool(flag),
             Self::Int(n) => Value::Int(n),
             Self::Float(x) => Value::Float(x),
             Self::Text(text) => text.into(),
             Self::Date(days) => Value::Date(days),
-            Self::Timestamp(nanos) => Value::Timestamp(nanos),
+            Self::Timestamp(nanos) => Value::Timestamp(nanos, Zone::Unknown),
             Self::Duration(nanos) => Value::Duration(nanos),
             Self::Time(nanos) => Value::Time(nanos),
         })
@@ -55,6 +59,7 @@ impl Scalar<'_> {
             Self::Bool(_) => DataType::Bool,
             Self::Int(_) => DataType::Int,
             Self::Float(_) => DataType::Float,
+            Self::Float32(_) => DataType::Float32,
             Self::Text(_) => DataType::Text,
             Self::Date(_) => DataType::Date,
             Self::Timestamp(_) => DataType::Timestamp(TimeUnit::Nanoseconds, None),
@@ -72,7 +77,7 @@ impl<'a> From<&'a Value> for Scalar<'a> {
             Value::Float(x) => Self::Float(x),
             Value::Text(ref text) => Self::Text(text),
             Value::Date(days) => Self::Date(days),
-            Value::Timestamp(nanos) => Self::Timestamp(nanos),
+            Value::Timestamp(nanos, _) => Self::Timestamp(nanos),
             Value::Duration(nanos) => Self::Duration(nanos),
             Value::Time(nanos) => Self::Time(nanos),
         }
@@ -98,7 +103,8 @@ macro_rules! scalar_from {
 scalar_from! {
     Bool: bool;
     Int: i8, i16, i32, i64, u8, u16, u32, u64;
-    Float: f32, f64;
+    Float: f64;
+    Float32: f32;
     Text: &'a str;
 }
 

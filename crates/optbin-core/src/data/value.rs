@@ -11,6 +11,18 @@ use serde_json::{Value as Json, json};
 pub(crate) const NANOS_PER_SECOND: i128 = 1_000_000_000;
 const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
 
+/// Whether a datetime that a user gave had a time zone. It is only checked against the column's
+/// type, and takes no part in comparisons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    /// The value suits a column with or without a zone.
+    Unknown,
+    /// It had none.
+    Absent,
+    /// It had one, and was converted to UTC.
+    Present,
+}
+
 /// A single value of a column. Numbers compare by value, so `Int(3) == Float(3.0)`.
 #[derive(Clone, Debug)]
 pub enum Value {
@@ -25,7 +37,7 @@ pub enum Value {
     /// Days since 1970-01-01.
     Date(i64),
     /// Nanoseconds since 1970-01-01, in UTC if the column has a zone.
-    Timestamp(i128),
+    Timestamp(i128, Zone),
     /// A length of time in nanoseconds.
     Duration(i128),
     /// Nanoseconds since midnight.
@@ -40,6 +52,19 @@ impl Value {
             Self::Float(x) => whole(x).map_or(self, Self::Int),
             other => other,
         }
+    }
+
+    /// The shortest decimal that an `f32` stands for, which is how people write it.
+    pub(crate) fn of_float32(x: f32) -> Self {
+        let is_whole = x.fract() == 0.0 && x.abs() < u64::MAX as f32;
+        Self::Float(if is_whole { x.into() } else { x.to_string().parse().unwrap_or(x.into()) })
+    }
+
+    /// What a Float32 column holds in place of this number. One out of its range stays as it is.
+    #[must_use]
+    pub(crate) fn narrowed(&self) -> Self {
+        let narrow = self.as_f64().map(|x| x as f32).filter(|x| x.is_finite() && *x != 0.0);
+        narrow.map_or_else(|| self.clone(), |x| Self::Float(x.into()))
     }
 
     /// The nearest float, if this is a number.
@@ -71,12 +96,16 @@ impl Value {
             Json::Bool(flag) => Self::Bool(*flag),
             Json::Number(n) => n.as_i128().map(Self::Int).or(n.as_f64().map(Self::Float))?,
             Json::String(text) => Self::Text(text.clone()),
+            Json::Object(map) if map.len() == 2 => {
+                let zone = if map.get("zoned")?.as_bool()? { Zone::Present } else { Zone::Absent };
+                Self::Timestamp(nanos(map.get("timestamp")?)?, zone)
+            }
             Json::Object(map) if map.len() == 1 => match map.iter().next()? {
                 (tag, x) if tag == "float" => {
                     Self::Float(x.as_str()?.parse().ok().filter(|x: &f64| !x.is_nan())?)
                 }
                 (tag, days) if tag == "date" => Self::Date(days.as_i64()?),
-                (tag, pair) if tag == "timestamp" => Self::Timestamp(nanos(pair)?),
+                (tag, pair) if tag == "timestamp" => Self::Timestamp(nanos(pair)?, Zone::Unknown),
                 (tag, pair) if tag == "duration" => Self::Duration(nanos(pair)?),
                 (tag, pair) if tag == "time" => Self::Time(nanos(pair)?),
                 _ => return None,
@@ -97,7 +126,7 @@ impl Value {
             Self::Float(x) => json!({ "float": x.to_string() }),
             Self::Text(ref text) => json!(text),
             Self::Date(days) => json!({ "date": days }),
-            Self::Timestamp(nanos) => json!({ "timestamp": pair(nanos) }),
+            Self::Timestamp(nanos, _) => json!({ "timestamp": pair(nanos) }),
             Self::Duration(nanos) => json!({ "duration": pair(nanos) }),
             Self::Time(nanos) => json!({ "time": pair(nanos) }),
         }
@@ -110,7 +139,7 @@ impl Value {
             Self::Int(_) | Self::Float(_) => 1,
             Self::Text(_) => 2,
             Self::Date(_) => 3,
-            Self::Timestamp(_) => 4,
+            Self::Timestamp(..) => 4,
             Self::Duration(_) => 5,
             Self::Time(_) => 6,
         }
@@ -121,7 +150,7 @@ impl Value {
         match *self {
             Self::Bool(flag) => Some(flag.into()),
             Self::Date(days) => Some(days.into()),
-            Self::Int(n) | Self::Timestamp(n) | Self::Duration(n) | Self::Time(n) => Some(n),
+            Self::Int(n) | Self::Timestamp(n, _) | Self::Duration(n) | Self::Time(n) => Some(n),
             Self::Float(x) => whole(x),
             Self::Text(_) => None,
         }
@@ -186,7 +215,7 @@ impl fmt::Display for Value {
                 Some(date) => write!(f, "{date}"),
                 None => write!(f, "day {days}"),
             },
-            Self::Timestamp(nanos) => {
+            Self::Timestamp(nanos, _) => {
                 let seconds = i64::try_from(nanos.div_euclid(NANOS_PER_SECOND)).ok();
                 let rest = nanos.rem_euclid(NANOS_PER_SECOND) as u32;
                 match seconds.and_then(|seconds| DateTime::from_timestamp(seconds, rest)) {
@@ -251,5 +280,11 @@ macro_rules! value_from {
         }
     )*};
 }
-value_from!(bool => Bool, i32 => Int, i64 => Int, u64 => Int, f32 => Float, f64 => Float);
+value_from!(bool => Bool, i32 => Int, i64 => Int, u64 => Int, f64 => Float);
 value_from!(&str => Text, String => Text);
+
+impl From<f32> for Value {
+    fn from(x: f32) -> Self {
+        Self::of_float32(x)
+    }
+}

@@ -1,23 +1,23 @@
-//! The binnings of a whole table.
+//! What a fit gives: the binning of one feature, and the model of a whole table.
 
-mod file;
-mod plan;
+mod binning;
+mod transform;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use serde::{Deserialize, Serialize};
+pub use binning::{Action, Bin, Binning, Edit, Output, Record, Reserved, Transformed};
+pub use transform::TableColumn;
+pub(crate) use transform::pick_columns;
 
-pub use file::{FORMAT_VERSION, Saved, read_file, write_file};
-pub use plan::{Plan, Request};
-
-use crate::error::fail;
-use crate::target::WeightType;
-use crate::wording::nearest;
-use crate::{Binning, DataType, Finding, Result};
+use crate::data::DataType;
+use crate::score::Scorer;
+use crate::target::{TargetInfo, WeightType};
+use crate::util::error::fail;
+use crate::util::messages::nearest;
+use crate::util::{Finding, Result};
 
 /// Where the training data came from, so that later calls find the same columns.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
     /// The name of the target column.
     pub target: Option<String>,
@@ -34,8 +34,7 @@ pub struct Origin {
 }
 
 /// A column that was not binned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Skipped {
     /// Its name.
     pub feature: String,
@@ -46,8 +45,7 @@ pub struct Skipped {
 }
 
 /// One column of the training data.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Feature {
     /// A column with bins.
     Binned(Arc<Binning>),
@@ -74,11 +72,19 @@ impl Feature {
 }
 
 /// The binnings of a table's features, in the table's order. It never changes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Model {
     origin: Origin,
     features: Vec<Feature>,
     positions: foldhash::HashMap<String, usize>,
+    /// The scorer of the WoE, kept so that a single row needs no allocation.
+    woe_scorer: OnceLock<Scorer>,
+}
+
+impl PartialEq for Model {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.origin, &self.features) == (&other.origin, &other.features)
+    }
 }
 
 impl Model {
@@ -93,7 +99,7 @@ impl Model {
                 fail!(Data, "two columns are named `{}`; rename or drop one", feature.name());
             }
         }
-        let model = Self { origin, features, positions };
+        let model = Self { origin, features, positions, woe_scorer: OnceLock::new() };
         let differs = |pair: &(&Arc<Binning>, &Arc<Binning>)| pair.0.target() != pair.1.target();
         if let Some((a, b)) = model.binnings().zip(model.binnings().skip(1)).find(differs) {
             fail!(Data, "`{}` and `{}` were fitted to different targets", a.feature(), b.feature());
@@ -116,6 +122,29 @@ impl Model {
         self.features.iter().filter_map(Feature::binning)
     }
 
+    /// Whether a feature of this name has bins.
+    pub fn contains(&self, name: &str) -> bool {
+        self.positions.get(name).is_some_and(|at| self.features[*at].binning().is_some())
+    }
+
+    /// A model of these features alone, in this order.
+    ///
+    /// # Errors
+    /// As [`Model::binning`].
+    pub fn only(&self, names: &[impl AsRef<str>]) -> Result<Self> {
+        let feature = |name: &str| self.binning(name).cloned().map(Feature::Binned);
+        let features = names.iter().map(|name| feature(name.as_ref())).collect::<Result<_>>()?;
+        Self::new(self.origin.clone(), features)
+    }
+
+    /// The target that its features were fitted to.
+    pub(crate) fn target(&self) -> Result<&TargetInfo> {
+        match self.binnings().next() {
+            Some(binning) => Ok(binning.target()),
+            None => fail!(Data, "there is no feature with bins; summary() says why each has none"),
+        }
+    }
+
     /// One feature's bins.
     ///
     /// # Errors
@@ -136,14 +165,9 @@ impl Model {
 
     /// What the user should be warned of after the fit.
     pub fn warnings(&self) -> Vec<String> {
-        let of_feature = |feature: &Feature| -> Vec<String> {
-            let warning = |finding: &Finding| {
-                finding.warn.then(|| format!("column `{}`: {}", feature.name(), finding.note))
-            };
-            match feature {
-                Feature::Binned(binning) => binning.findings().filter_map(warning).collect(),
-                Feature::Skipped(skipped) => warning(&skipped.finding).into_iter().collect(),
-            }
+        let of_feature = |feature: &Feature| match feature {
+            Feature::Binned(binning) => binning.warnings(),
+            Feature::Skipped(it) => it.finding.warning_for(&it.feature).into_iter().collect(),
         };
         self.features.iter().flat_map(of_feature).collect()
     }

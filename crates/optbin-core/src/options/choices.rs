@@ -1,46 +1,6 @@
 //! Options that take one of a few words.
 
-/// Declares an enum whose variants are read from, and shown as, the given words.
-macro_rules! choices {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        pub enum $name {
-            $($(#[$about])* #[serde(rename = $word)] $variant,)*
-        }
-
-        impl $name {
-            /// The word that users write.
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $word,)*
-                }
-            }
-
-            /// Reads the value given for `option`.
-            ///
-            /// # Errors
-            /// If it is none of the words; the message lists them.
-            pub fn parse(option: &str, value: &serde_json::Value) -> $crate::Result<Self> {
-                match value.as_str() {
-                    $(Some($word) => Ok(Self::$variant),)*
-                    _ => $crate::error::fail!(
-                        Option,
-                        "`{option}` can't be {value}; choose one of {}",
-                        $crate::wording::all_of([$($word),*])
-                    ),
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.write_str(self.as_str())
-            }
-        }
-    };
-}
-pub(crate) use choices;
+use crate::util::choices;
 
 choices! {
     /// The shape of the WoE across a feature's regular bins. Equal neighbours break no shape.

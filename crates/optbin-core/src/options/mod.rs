@@ -1,20 +1,25 @@
 //! What a user may ask of one feature's bins, and the one place that checks it.
 
+mod check;
 mod choices;
-mod settings;
+mod constraints;
+mod parameter;
+mod violations;
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-pub(crate) use choices::choices;
 pub use choices::{Missing, Trend, Unseen};
-pub(crate) use settings::Scope;
-pub use settings::Settings;
+pub(crate) use constraints::{Bound, multiple_from};
+pub use constraints::{Constraints, Objective};
+pub use parameter::{Domain, Parameter};
+pub(crate) use violations::{MeasuredBins, Violation};
 
-use crate::error::fail;
-use crate::{Error, ErrorKind, Result, Value};
+use crate::data::Value;
+use crate::util::error::fail;
+use crate::util::{Error, ErrorKind, Result};
 
 /// The smallest share of rows in a bin, when none is given.
 pub const DEFAULT_CUTOFF: f64 = 0.05;
@@ -35,7 +40,7 @@ impl<T: Into<Value>> From<T> for Special {
     }
 }
 
-/// Unchecked wishes for one feature. Every fit checks them first, through [`Settings`].
+/// What the user asks of one feature. Every fit checks it first, through [`Settings`](crate::Settings).
 ///
 /// ```
 /// use optbin_core::{Options, Trend};
@@ -45,10 +50,9 @@ impl<T: Into<Value>> From<T> for Special {
 /// assert!(Options::default().with("max_bins", 2.5).is_err());
 /// # Ok::<(), optbin_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Options {
-    /// The id of an engine in the [catalogue](crate::catalogue); "auto" is "optimal".
+    /// The id of an engine in the manual; "auto" is "optimal".
     pub algorithm: String,
     /// The fewest regular bins. It yields when the data can't meet it.
     pub min_bins: usize,
@@ -72,6 +76,8 @@ pub struct Options {
     pub unseen: Unseen,
     /// The fewest rows from which a missing, special or level's rate is measured.
     pub min_count: usize,
+    /// Further demands on the bins, which `optimal` meets.
+    pub constraints: Constraints,
     /// The engine's own parameters.
     pub params: BTreeMap<String, Json>,
 }
@@ -91,6 +97,7 @@ impl Default for Options {
             missing: Missing::Separate,
             unseen: Unseen::Neutral,
             min_count: 20,
+            constraints: Constraints::default(),
             params: BTreeMap::new(),
         }
     }
@@ -98,7 +105,7 @@ impl Default for Options {
 
 impl Options {
     /// The names that [`Options::set`] takes beside engine parameters.
-    pub const NAMES: [&str; 12] = [
+    pub(crate) const NAMES: [&str; 12] = [
         "algorithm",
         "min_bins",
         "max_bins",
@@ -113,7 +120,7 @@ impl Options {
         "min_count",
     ];
 
-    /// Sets an option by name. Any other name is kept as a parameter for the engine.
+    /// Sets an option or a constraint by name. Any other name is kept as a parameter for the engine.
     ///
     /// # Errors
     /// If the value is not of the option's type.
@@ -141,15 +148,21 @@ impl Options {
             "missing" => self.missing = Missing::parse(name, &value)?,
             "unseen" => self.unseen = Unseen::parse(name, &value)?,
             "min_count" => self.min_count = count()?,
+            _ if Constraints::has(name) => self.constraints.set(name, value)?,
             _ => drop(self.params.insert(name.to_owned(), value)),
         }
         Ok(())
     }
 
-    /// The share of all rows under which a bin is rare, less a hair: 7% of 100 rows is a little
-    /// over 7 in floats.
+    /// The share of all rows under which a bin is rare. It allows for rounding, since 7% of 100
+    /// rows is a little over 7 in floats.
     pub fn rare_share(&self) -> f64 {
         self.bin_cutoff.unwrap_or(DEFAULT_CUTOFF) * (1.0 - 1e-12)
+    }
+
+    /// Whether every WoE, a neutral one too, is shifted by the log-odds of all rows.
+    pub(crate) fn reports_log_odds(&self) -> bool {
+        self.params.get("bin_method").is_some_and(|method| method == "woe1")
     }
 
     /// [`Options::set`], for chaining.

@@ -1,193 +1,128 @@
-//! Decides which job comes next, until every column has its bins.
+//! Fits a table wherever it lies. One that is read in batches gets the bins that it would get in
+//! memory, by running passes until every column has its bins.
 
-use std::collections::HashMap;
-
-use super::job::{Counted, Job, Order, PastLimit, Share, Work};
-use super::sample::Sample;
-use super::trace::Trace;
-use super::{changed, same_outcomes};
-use crate::error::fail;
-use crate::limits::MAX_HELD;
-use crate::model::Plan;
-use crate::summary::Pass;
-use crate::target::{Coding, Survey};
-use crate::{
-    Binning, DataType, Detail, Kind, Model, Request, Result, Study, TargetOptions, Watch, threads,
-};
+use super::fingerprint::Fingerprint;
+use super::passes::{ColumnPass, Passes, Progress};
+use super::sample::{DrawSamples, Sample};
+use crate::count::{CodedTable, Table, changed};
+use crate::data::Kind;
+use crate::fit::{Plan, Request, Study, copy_of};
+use crate::model::{Binning, Model, Origin};
+use crate::summary::{Detail, Partial, Pass};
+use crate::target::TargetOptions;
+use crate::util::error::fail;
+use crate::util::limits::MAX_HELD;
+use crate::util::{Error, ErrorKind, Finding, Result, SkipReason, Watch, threads};
 
 /// The room, in distinct values, that a column's unsorted rows may take while they are gathered.
 const GATHERING: u64 = 1 << 20;
 
-/// The fit of a table that is read in batches. See the [module](super) for its use.
-pub struct StreamFit {
-    schema: Vec<(String, DataType)>,
-    request: Request,
-    target: TargetOptions,
-    surveyed: Option<Surveyed>,
+impl Model {
+    /// Fits every column of a table against its target, which is read as `options` asks.
+    ///
+    /// # Errors
+    /// As [`Model::fit`], if the table has no target, or if its rows change between passes.
+    pub fn fit_table(table: &Table, options: TargetOptions, mut request: Request) -> Result<Self> {
+        request.options.check_limits()?;
+        if table.target().is_none() {
+            fail!(Target, "a fit needs the target of each row; add it to the table");
+        }
+        request.origin =
+            Origin { weight_type: options.weight_type, ..table.origin(&request.origin) };
+        let coded = CodedTable::new(table, options)?;
+        match coded.in_memory(&[] as &[&str])? {
+            Some((_, target)) => {
+                let copies = copies(table, &request);
+                Plan::fit(
+                    &table.columns,
+                    target,
+                    &request,
+                    |at| copies.get(at)?.clone(),
+                    table.watch,
+                )
+            }
+            None => in_passes(&coded, &request),
+        }
+    }
 }
 
-struct Surveyed {
-    survey: Survey,
-    coding: Coding,
-    plan: Plan,
-    /// The numerical columns, until they have been sampled.
-    unsampled: Vec<(String, DataType)>,
-    /// The columns that need another pass, in the table's order.
-    open: Vec<Open>,
-    /// The other columns, each with its position.
-    done: Vec<(usize, Result<Binning>)>,
+/// For each column, the reason to skip it as a copy of a target or weights that have no name.
+/// If the table has no other column, they were meant as features.
+fn copies(table: &Table, request: &Request) -> Vec<Option<Finding>> {
+    let roles = [(SkipReason::Target, table.target()), (SkipReason::Weights, table.weights())];
+    let unnamed = roles.into_iter().filter_map(|(reason, role)| {
+        role.filter(|role| role.name.is_none()).map(|role| (reason, &role.values))
+    });
+    let unnamed: Vec<_> = unnamed.filter(|_| !request.named && !request.keep_copies).collect();
+    let found: Vec<_> = table.columns.iter().map(|(_, column)| copy_of(column, &unnamed)).collect();
+    if found.iter().all(Option::is_some) { Vec::new() } else { found }
 }
 
+fn in_passes(coded: &CodedTable, request: &Request) -> Result<Model> {
+    let (plan, studies) = Plan::new(&coded.table.columns, coded.coding(), request, |_| None)?;
+    let start = |(at, study): (usize, Study)| {
+        let required = request.is_named(study.name());
+        Open { at, study: study.streamed(), required, pass: None, fingerprint: None }
+    };
+    let mut open: Vec<Open> = studies.into_iter().map(start).collect();
+    let numerical = open.iter().filter(|it| it.is_numerical()).map(|it| it.study.name().to_owned());
+    let draw = DrawSamples(numerical.collect());
+    let samples = if draw.0.is_empty() { Vec::new() } else { coded.run(&draw, "sampling")? };
+    let mut samples = samples.into_iter();
+    for open in &mut open {
+        let sample = open.is_numerical().then(|| samples.next()).flatten();
+        open.advance(&sample.unwrap_or_default());
+    }
+
+    let (mut done, mut passes) = (Vec::new(), 0);
+    while !open.is_empty() {
+        let waiting = open.split_off(due(&open, coded.coding().rows));
+        let features = open.iter().map(|it| it.study.name().to_owned()).collect();
+        let job = Passes { features, columns: open.iter().filter_map(Open::next_pass).collect() };
+        passes += 1;
+        let found = coded.run(&job, &format!("pass {passes}"))?;
+        open.iter().zip(&found).try_for_each(|(open, found)| open.check_same_rows(found))?;
+        let steps = std::mem::take(&mut open).into_iter().zip(found);
+        for step in threads::map(steps, |(open, found)| open.absorb(found, coded.table.watch)) {
+            match step {
+                Step::Again(unfinished) => open.push(unfinished),
+                Step::Done(at, binning) => done.push((at, binning)),
+            }
+        }
+        open.extend(waiting);
+    }
+    done.sort_by_key(|(at, _)| *at);
+    plan.finish(done.into_iter().map(|(_, result)| result).collect())
+}
+
+/// How many of the open columns the next pass takes: all, unless they would together hold more
+/// than [`MAX_HELD`] distinct values.
+fn due(open: &[Open], rows: u64) -> usize {
+    let mut held = 0;
+    let fits = |open: &&Open| {
+        let distinct = open.fingerprint.as_ref().and_then(Fingerprint::distinct);
+        let room = distinct.map_or(0, |values| values + GATHERING.min(rows / 4));
+        held += room;
+        held <= MAX_HELD as u64 || held == room
+    };
+    open.iter().take_while(fits).count()
+}
+
+/// A column that needs another pass.
 struct Open {
+    /// Its position in the table.
     at: usize,
     study: Study,
     required: bool,
     pass: Option<Pass>,
-    /// What the first pass left.
-    trace: Option<Trace>,
+    /// That of its first pass.
+    fingerprint: Option<Fingerprint>,
 }
 
-impl StreamFit {
-    /// A fit of the features in `schema` that has read nothing.
-    ///
-    /// # Errors
-    /// If the limits in the request contradict each other.
-    pub fn new(
-        schema: Vec<(String, DataType)>,
-        request: Request,
-        target: TargetOptions,
-    ) -> Result<Self> {
-        request.options.check_limits()?;
-        Ok(Self { schema, request, target, surveyed: None })
-    }
-
-    /// The number of rows, once the first job has counted them.
-    pub fn rows(&self) -> Option<u64> {
-        self.surveyed.as_ref().map(|state| state.coding.rows)
-    }
-
-    /// The job to run next, if any.
-    pub fn next_job(&self) -> Option<Job> {
-        let (features, work) = match &self.surveyed {
-            None => (Vec::new(), Work::Survey),
-            Some(state) if !state.unsampled.is_empty() => (state.unsampled.clone(), Work::Sample),
-            Some(state) if state.open.is_empty() => return None,
-            Some(state) => {
-                let due = &state.open[..state.due()];
-                let (survey, coding) = (Box::new(state.survey.clone()), state.coding.clone());
-                let orders = due.iter().filter_map(Open::order).collect();
-                let features = due.iter().map(|open| self.schema[open.at].clone()).collect();
-                (features, Work::Count { survey, coding, orders })
-            }
-        };
-        Some(Job { target: self.target.clone(), features, work })
-    }
-
-    /// Takes in what the latest job found in all rows, and bins the columns that need no more.
-    ///
-    /// # Errors
-    /// If the target or an option can't be used, or the rows are not those of the jobs before.
-    pub fn absorb(&mut self, job: &Job, share: Share, watch: &Watch) -> Result<()> {
-        match (&job.work, &mut self.surveyed) {
-            (Work::Survey, None) => self.surveyed = Some(self.plan(share.survey)?),
-            (Work::Sample, Some(state)) if !state.unsampled.is_empty() => {
-                state.start(job.features().zip(share.samples).collect());
-            }
-            (Work::Count { .. }, Some(state)) if share.columns.len() == state.due() => {
-                state.absorb(share, watch)?;
-            }
-            _ => fail!(Data, "these counts are not of the pass that was asked for"),
-        }
-        watch.check()
-    }
-
-    /// The model.
-    ///
-    /// # Errors
-    /// If a job is still to be run, or as [`Plan::finish`].
-    pub fn finish(self) -> Result<Model> {
-        match self.surveyed {
-            Some(Surveyed { plan, open, mut done, .. }) if open.is_empty() => {
-                done.sort_by_key(|(at, _)| *at);
-                plan.finish(done.into_iter().map(|(_, result)| result).collect())
-            }
-            _ => fail!(Data, "the fit needs another pass over the rows"),
-        }
-    }
-
-    fn plan(&self, survey: Survey) -> Result<Surveyed> {
-        let coding = survey.coding(&self.target)?;
-        let (plan, studies) = Plan::new(self.schema.clone(), &coding, self.request.clone())?;
-        let open = studies.into_iter().map(|(at, study)| {
-            let required = self.request.is_named(study.name());
-            Open { at, study: study.streamed(), required, pass: None, trace: None }
-        });
-        let open: Vec<Open> = open.collect();
-        let numerical = open.iter().filter(|open| open.is_numerical());
-        let unsampled = numerical.map(|open| self.schema[open.at].clone()).collect();
-        let mut state = Surveyed { survey, coding, plan, unsampled, open, done: Vec::new() };
-        if state.unsampled.is_empty() {
-            state.start(HashMap::new());
-        }
-        Ok(state)
-    }
-}
-
-impl Surveyed {
-    fn start(&mut self, mut samples: HashMap<&str, Sample>) {
-        self.unsampled.clear();
-        for open in &mut self.open {
-            open.advance(&samples.remove(open.study.name()).unwrap_or_default());
-        }
-    }
-
-    /// How many of the open columns the next pass takes: all, unless they would together hold
-    /// more than [`MAX_HELD`] distinct values.
-    fn due(&self) -> usize {
-        let mut held = 0;
-        let fits = |open: &&Open| {
-            let distinct = open.trace.as_ref().and_then(Trace::distinct);
-            let room = distinct.map_or(0, |values| values + GATHERING.min(self.coding.rows / 4));
-            held += room;
-            held <= MAX_HELD as u64 || held == room
-        };
-        self.open.iter().take_while(fits).count()
-    }
-
-    fn absorb(&mut self, share: Share, watch: &Watch) -> Result<()> {
-        // Reading may have stopped early if no column was left to count.
-        if share.columns.iter().any(|column| column.is_ok()) {
-            self.check(&share)?;
-        }
-        let waiting = self.open.split_off(share.columns.len());
-        let due = std::mem::take(&mut self.open).into_iter().zip(share.columns);
-        let steps = threads::map(due, |(mut open, counted)| {
-            match counted.map_err(PastLimit::into_error).and_then(|counted| open.absorb(counted)) {
-                Ok(()) if open.pass.is_some() => (Some(open), None),
-                result => (None, Some((open.at, result.and_then(|()| open.study.finish(watch))))),
-            }
-        });
-        for (open, done) in steps {
-            self.open.extend(open);
-            self.done.extend(done);
-        }
-        self.open.extend(waiting);
-        Ok(())
-    }
-
-    /// Refuses counts of other rows than the passes before have read.
-    fn check(&self, share: &Share) -> Result<()> {
-        same_outcomes(&self.survey, &share.survey)?;
-        for (open, counted) in self.open.iter().zip(&share.columns) {
-            if let (Some(first), Ok(Counted { trace: Some(now), .. })) = (&open.trace, counted)
-                && first.fingerprint != now.fingerprint
-            {
-                let how = "the values, or the outcomes beside them, differ";
-                return Err(changed(how).in_column(open.study.name()));
-            }
-        }
-        Ok(())
-    }
+#[allow(clippy::large_enum_variant)]
+enum Step {
+    Again(Open),
+    Done(usize, Result<Binning>),
 }
 
 impl Open {
@@ -196,10 +131,16 @@ impl Open {
         settings.options().kind(settings.dtype()) == Kind::Numerical
     }
 
-    fn order(&self) -> Option<Order> {
-        let holds_values = self.study.settings().binner().detail() == Detail::Distinct;
-        let trace = self.is_numerical().then(|| Trace::new(holds_values && self.trace.is_none()));
-        Some(Order { pass: self.pass.clone()?, trace, required: self.required })
+    fn next_pass(&self) -> Option<ColumnPass> {
+        let settings = self.study.settings();
+        let estimates =
+            settings.binner().detail() == Detail::Distinct && self.fingerprint.is_none();
+        Some(ColumnPass {
+            dtype: settings.dtype().clone(),
+            pass: self.pass.clone()?,
+            fingerprint: self.is_numerical().then(|| Fingerprint::new(estimates)),
+            required: self.required,
+        })
     }
 
     fn advance(&mut self, sample: &Sample) {
@@ -207,12 +148,28 @@ impl Open {
         self.pass = sample.as_column(&dtype, |sample| self.study.next_pass(sample));
     }
 
-    fn absorb(&mut self, Counted { partial, trace }: Counted) -> Result<()> {
-        if let Some(pass) = &self.pass {
-            self.study.absorb(pass, partial)?;
+    fn check_same_rows(&self, found: &Progress<Partial>) -> Result<()> {
+        match (&self.fingerprint, found) {
+            (Some(first), Progress::Counted(_, Some(now))) if first.sum != now.sum => {
+                let how = "the values, or the outcomes beside them, differ";
+                Err(changed(how).in_column(self.study.name()))
+            }
+            _ => Ok(()),
         }
-        self.trace = self.trace.take().or(trace);
-        self.advance(&Sample::default());
-        Ok(())
+    }
+
+    fn absorb(mut self, found: Progress<Partial>, watch: &Watch) -> Step {
+        let absorbed = match (found, self.pass.take()) {
+            (Progress::Counted(partial, fingerprint), Some(pass)) => {
+                self.fingerprint = self.fingerprint.take().or(fingerprint);
+                self.study.absorb(&pass, partial).map(|()| self.advance(&Sample::default()))
+            }
+            (Progress::Counted(..), None) => Ok(()),
+            (Progress::OverLimit(message), _) => Err(Error::new(ErrorKind::Limit, message)),
+        };
+        match absorbed {
+            Ok(()) if self.pass.is_some() => Step::Again(self),
+            _ => Step::Done(self.at, absorbed.and_then(|()| self.study.finish(watch))),
+        }
     }
 }

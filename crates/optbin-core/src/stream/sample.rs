@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::count::Job;
 use crate::data::keys::{KeyReader, MISSING, SIGN, key_float};
-use crate::data::{Chunk, Values};
-use crate::{Column, DataType};
+use crate::data::{Chunk, Column, DataType, Values};
+use crate::target::Target;
+use crate::util::Result;
 
 /// Keys in ascending order, so that nothing ties them to their rows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -12,9 +14,9 @@ pub(super) struct Sample(Vec<u64>);
 
 impl Sample {
     /// The rows to ask for. Twice as many are kept, since a random draw may overshoot.
-    pub const SIZE: usize = 1 << 13;
+    const SIZE: usize = 1 << 13;
 
-    pub fn add(&mut self, column: &Column) {
+    fn add(&mut self, column: &Column) {
         let mut reader = KeyReader::new(column.dtype());
         for piece in column.every((column.len() / Self::SIZE).max(1), 0..column.len()) {
             let block = reader.read(&piece);
@@ -24,7 +26,7 @@ impl Sample {
         self.thin();
     }
 
-    pub fn merge(mut self, other: Self) -> Self {
+    fn merge(mut self, other: Self) -> Self {
         self.0.extend(other.0);
         self.thin();
         self
@@ -43,9 +45,45 @@ impl Sample {
         let (floats, ticks): (Vec<f64>, Vec<i64>) =
             self.0.iter().map(|key| (key_float(*key), (key ^ SIGN) as i64)).unzip();
         read(&column(match dtype {
-            DataType::Float => Values::F64(&floats),
+            DataType::Float | DataType::Float32 => Values::F64(&floats),
             DataType::Uint => Values::U64(&self.0),
             _ => Values::I64(&ticks),
         }))
+    }
+}
+
+/// The job that draws a sample of each numerical column. Any rows give the same bins, and rows
+/// from all over the table save passes.
+#[derive(Serialize, Deserialize)]
+pub(super) struct DrawSamples(pub Vec<String>);
+
+impl Job for DrawSamples {
+    const NAME: &str = "draw samples";
+    type State<'j> = Vec<Sample>;
+    type Output = Vec<Sample>;
+
+    fn features(&self) -> &[String] {
+        &self.0
+    }
+
+    fn sample_size(&self) -> Option<usize> {
+        Some(Sample::SIZE)
+    }
+
+    fn start(&self) -> Vec<Sample> {
+        vec![Sample::default(); self.0.len()]
+    }
+
+    fn add(&self, samples: &mut Vec<Sample>, columns: &[Column], _: &Target) -> Result<()> {
+        samples.iter_mut().zip(columns).for_each(|(sample, column)| sample.add(column));
+        Ok(())
+    }
+
+    fn finish(&self, samples: Vec<Sample>) -> Result<Vec<Sample>> {
+        Ok(samples)
+    }
+
+    fn merge(&self, a: Vec<Sample>, b: Vec<Sample>) -> Result<Vec<Sample>> {
+        Ok(a.into_iter().zip(b).map(|(a, b)| a.merge(b)).collect())
     }
 }

@@ -8,10 +8,11 @@ use super::cells::Cells;
 use super::distinct::Gathered;
 use super::layout::{Layout, Router};
 use super::pass::{Accumulator, Partial};
-use crate::data::BLOCK;
 use crate::data::keys::{Block, KeyReader, MISSING};
-use crate::simd::vectorised;
-use crate::{Column, Result, Target};
+use crate::data::{BLOCK, Column};
+use crate::target::Target;
+use crate::util::Result;
+use crate::util::simd::vectorised;
 
 pub(super) struct BucketCounter {
     reader: KeyReader,

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::tally::{Tally, add};
+use crate::stats::Tally;
+use crate::stats::tally::add;
 
 /// The bounds of a cell that no row has reached.
 const EMPTY: [u64; 2] = [u64::MAX, 0];

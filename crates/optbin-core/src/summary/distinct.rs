@@ -4,14 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
 use super::sorted_keys::{ByClass, count_keys, rows_of};
-use super::tally::Tally;
-use crate::catalogue::entries;
 use crate::data::BLOCK;
 use crate::data::keys::{Block, FIRST_NUMBER};
-use crate::limits::MAX_DISTINCT;
-use crate::pages::huge;
-use crate::wording::all_of;
-use crate::{Error, ErrorKind, Kind, Result, Target};
+use crate::stats::Tally;
+use crate::target::Target;
+use crate::util::huge_pages::huge;
+use crate::util::limits::MAX_DISTINCT;
+use crate::util::{Error, ErrorKind, Result};
 
 /// Rows that wait to be sorted, at most.
 const WAITING: usize = 1 << 22;
@@ -179,11 +178,9 @@ fn within_limit(cells: Cells) -> Result<Cells> {
 }
 
 pub(crate) fn too_many_values() -> Error {
-    let able = entries().filter(|entry| entry.kind == Kind::Numerical && !entry.needs_distinct());
     let message = format!(
         "the engine needs every distinct value, and there are over {MAX_DISTINCT}; round the \
-         values, or use an engine that needs less: {}",
-        all_of(able.map(|entry| entry.id))
+         values, or use `optimal` or another engine that algorithms() lists without needs_distinct"
     );
     Error::new(ErrorKind::Limit, message)
 }
@@ -191,15 +188,6 @@ pub(crate) fn too_many_values() -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_limit_names_engines_that_would_work() {
-        let error = too_many_values();
-        let (_, named) = error.message().split_once(": ").unwrap();
-        let named: Vec<&str> = named.split(", ").collect();
-        assert!(["optimal", "mob", "sketch"].iter().all(|id| named.contains(id)));
-        assert!(!["jedi", "kmb", "sab"].iter().any(|id| named.contains(id)));
-    }
 
     #[test]
     fn sorted_keys_and_counted_runs_merge_into_the_same_cells() {

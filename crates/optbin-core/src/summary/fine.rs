@@ -8,8 +8,8 @@
 use std::hint::select_unpredictable;
 
 use super::cells::Cells;
-use crate::DataType;
-use crate::simd::vectorised;
+use crate::data::DataType;
+use crate::util::simd::vectorised;
 
 /// A table of up to this many rows has as many windows, so that every value is an atom.
 pub(super) const FEW_ROWS: u64 = 8192;
@@ -33,7 +33,7 @@ pub(super) fn starts(
     rows: f64,
 ) -> Result<Option<Vec<bool>>, Vec<usize>> {
     let converted: Vec<[u64; 2]>;
-    let places = if *dtype == DataType::Float {
+    let places = if dtype.is_float() {
         &cells.bounds
     } else {
         converted = cells.bounds.iter().map(|keys| keys.map(|key| dtype.place(key))).collect();

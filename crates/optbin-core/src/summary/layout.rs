@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::fine::windows;
-use crate::Column;
+use crate::data::Column;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
 
 const BINADES: usize = 1 << 12;

@@ -5,12 +5,14 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Partial};
-use super::tally::Tally;
 use crate::data::keys::float_key;
 use crate::data::levels::LevelReader;
-use crate::error::fail;
-use crate::limits::MAX_LEVELS;
-use crate::{Column, DataType, Result, Target, Value};
+use crate::data::{Column, DataType, Value};
+use crate::stats::Tally;
+use crate::target::Target;
+use crate::util::Result;
+use crate::util::error::fail;
+use crate::util::limits::MAX_LEVELS;
 
 /// Levels in ascending order. Slot 0 counts the missing rows, and slot `i + 1` level `i`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -120,10 +122,6 @@ impl Accumulator for LevelCounter {
             self.tally.count(codes, target, piece.rows());
         }
         within_limit(self.reader.levels().len())
-    }
-
-    fn end_batch(&mut self) {
-        self.reader.end_batch();
     }
 
     fn finish(self: Box<Self>) -> Result<Partial> {

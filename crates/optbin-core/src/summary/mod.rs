@@ -18,13 +18,11 @@ mod refine;
 mod sketch;
 mod sorted_keys;
 mod summariser;
-mod tally;
 
-pub use atoms::{Atoms, Counts, Summary};
+pub use atoms::{Atoms, Summary};
 pub(crate) use distinct::too_many_values;
 pub use moments::Moments;
 pub use pass::{Accumulator, Partial, Pass};
 pub use sketch::Sketch;
 pub(crate) use summariser::{Budget, Summariser};
 pub use summariser::{Detail, Probe};
-pub(crate) use tally::Tally;

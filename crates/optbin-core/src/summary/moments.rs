@@ -5,9 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Partial};
+use crate::data::Column;
 use crate::data::keys::{KeyReader, key_float};
-use crate::simd::vectorised;
-use crate::{Column, Result, Target};
+use crate::target::Target;
+use crate::util::Result;
+use crate::util::simd::vectorised;
 
 /// Values are rounded to this many bits of their range.
 const BITS: i32 = 36;

@@ -13,8 +13,10 @@ use super::moments::{MomentCounter, Ruler};
 use super::refine::{Opening, Refiner, ValueCounter};
 use super::sketch::{Sketch, Sketcher};
 use crate::data::keys::KeyReader;
-use crate::error::fail;
-use crate::{Column, DataType, Result, Target, Value, Watch, threads};
+use crate::data::{Column, DataType, Value};
+use crate::target::Target;
+use crate::util::error::fail;
+use crate::util::{Result, Watch, threads};
 
 /// Counts rows for one [`Pass`].
 pub trait Accumulator: Send {
@@ -23,9 +25,6 @@ pub trait Accumulator: Send {
     /// # Errors
     /// If the rows take the column past a limit.
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()>;
-
-    /// Must be called before rows of another batch are added.
-    fn end_batch(&mut self) {}
 
     /// The counts so far.
     ///

@@ -9,9 +9,10 @@ use super::cells::Cells;
 use super::distinct::Gatherer;
 use super::layout::{Grid, Layout, Router};
 use super::pass::{Accumulator, Partial};
-use crate::data::BLOCK;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
-use crate::{Column, DataType, Result, Target};
+use crate::data::{BLOCK, Column, DataType};
+use crate::target::Target;
+use crate::util::Result;
 
 /// A range of keys to read again: into the buckets of a grid, or else value by value.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

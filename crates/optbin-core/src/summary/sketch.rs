@@ -5,8 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Counted, Partial};
+use crate::data::Column;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
-use crate::{Column, Result, Target};
+use crate::target::Target;
+use crate::util::Result;
 
 const SMALLEST_LEVEL: usize = 8;
 /// Rows between compactions. Waiting saves many small sorts, and only lowers the error.

@@ -1,9 +1,9 @@
 //! Turns sorted keys into a cell per distinct value, one range of keys at a time.
 
 use super::cells::Cells;
-use super::tally::Tally;
-use crate::pages::huge;
-use crate::threads;
+use crate::stats::Tally;
+use crate::util::huge_pages::huge;
+use crate::util::threads;
 
 /// Rows in a range: few enough to merge within the cache.
 const RANGE: usize = 1 << 14;

@@ -8,11 +8,12 @@ use super::levels::LevelCounts;
 use super::moments::Ruler;
 use super::pass::{Counted, Partial, Pass, Step};
 use super::refine::Opening;
-use super::tally::Tally;
 use crate::data::keys::KeyReader;
-use crate::error::fail;
+use crate::data::{Column, DataType, Kind, Value};
+use crate::stats::Tally;
 use crate::target::Coding;
-use crate::{Column, DataType, Kind, Result, Value};
+use crate::util::Result;
+use crate::util::error::fail;
 
 /// How much a pass may hold. It changes the number of passes, and never the result.
 #[derive(Clone, Copy)]
@@ -331,9 +332,12 @@ impl Summariser {
         reserved.add_to(0, tally.slot(0));
         let mut is_special = vec![false; levels.len()];
         for (group, slot) in self.specials.iter().zip(1..) {
-            for at in group.iter().filter_map(|value| levels.binary_search(value).ok()) {
-                reserved.add_to(slot, tally.slot(at + 1));
-                is_special[at] = true;
+            let as_level = |value| self.dtype.key(value).map(|key| self.dtype.value(key));
+            let find = |value| levels.binary_search(as_level(value).as_ref().unwrap_or(value)).ok();
+            for at in group.iter().filter_map(find) {
+                if !std::mem::replace(&mut is_special[at], true) {
+                    reserved.add_to(slot, tally.slot(at + 1));
+                }
             }
         }
         let (mut cells, mut regular) =

@@ -1,14 +1,14 @@
-//! Checks a survey against the user's wishes, and fixes how rows are counted.
+//! Checks the target's statistics against the user's options, and fixes how rows are counted.
 
 use serde::{Deserialize, Serialize};
 
 use super::labels::same_label;
-use super::survey::{Census, Spread, Survey};
-use crate::error::fail;
-use crate::limits::{MAX_CLASSES, MAX_PERIODS};
-use crate::options::choices;
-use crate::wording::{counted, some_of};
-use crate::{Result, Value};
+use super::stats::{LabelCounts, NumericRange, TargetStats};
+use crate::data::Value;
+use crate::util::error::fail;
+use crate::util::limits::{MAX_CLASSES, MAX_PERIODS};
+use crate::util::messages::{counted, some_of};
+use crate::util::{Result, choices};
 
 choices! {
     /// What the target measures.
@@ -53,7 +53,6 @@ pub struct TargetOptions {
 
 /// What a fitted model knows of its target.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct TargetInfo {
     /// What the target measures.
     pub kind: TargetKind,
@@ -99,6 +98,10 @@ pub(crate) struct Units {
     pub sum_square: f64,
 }
 
+impl Units {
+    const ONE: Self = Self { weight: 1.0, square: 1.0, sum: 1.0, sum_square: 1.0 };
+}
+
 /// How rows become counts.
 ///
 /// A set of rows is described by the target's lanes, then those lanes again for each period,
@@ -117,6 +120,13 @@ pub struct Coding {
 }
 
 impl Coding {
+    /// The coding of rows that have no target, weights or periods. They count as non-events.
+    pub(crate) fn of_bare_rows() -> Self {
+        let classes = vec![false.into(), true.into()];
+        let info = TargetInfo { kind: TargetKind::Binary, classes, centre: 0.0 };
+        Self { info, periods: Vec::new(), sampling: false, rows: 0, units: Units::ONE }
+    }
+
     /// The number of lanes in all.
     pub fn width(&self) -> usize {
         self.info.lanes() * (1 + self.periods.len()) + usize::from(self.sampling)
@@ -145,8 +155,8 @@ fn unit_for(total: f64) -> f64 {
     f64::from_bits((total / EXACT).to_bits() & f64::INFINITY.to_bits()) * 2.0
 }
 
-impl Survey {
-    /// Decides how to count the surveyed rows.
+impl TargetStats {
+    /// Decides how to count the rows that these statistics describe.
     ///
     /// # Errors
     /// If there are no rows, the target has nulls or the wrong classes, or a weight is negative
@@ -155,7 +165,7 @@ impl Survey {
         if self.rows == 0 {
             fail!(Data, "the data has no rows; check the filter or the file that made it");
         }
-        let mut units = Units { weight: 1.0, square: 1.0, sum: 1.0, sum_square: 1.0 };
+        let mut units = Units::ONE;
         let mut sampling = false;
         if let Some((name, weights)) = &self.weights {
             sampling =
@@ -183,14 +193,14 @@ impl Survey {
             (units.sum, units.sum_square) = (unit(1), unit(2));
         }
         let periods = match &self.periods {
-            Some((name, census)) => periods(census).map_err(|error| error.in_column(name))?,
+            Some((name, labels)) => periods(labels).map_err(|error| error.in_column(name))?,
             None => Vec::new(),
         };
         Ok(Coding { info, periods, sampling, rows: self.rows, units })
     }
 }
 
-fn is_sampling(weights: &Spread, weight_type: WeightType) -> Result<bool> {
+fn is_sampling(weights: &NumericRange, weight_type: WeightType) -> Result<bool> {
     let show = Value::Float;
     if weights.unusable > 0 {
         let count = counted(weights.unusable, "row");
@@ -231,7 +241,7 @@ fn is_sampling(weights: &Spread, weight_type: WeightType) -> Result<bool> {
     Ok(sampling)
 }
 
-fn continuous(amounts: &Spread, options: &TargetOptions) -> Result<TargetInfo> {
+fn continuous(amounts: &NumericRange, options: &TargetOptions) -> Result<TargetInfo> {
     if options.event.is_some() {
         fail!(Option, "a continuous target has no event; leave event= out");
     }
@@ -258,23 +268,23 @@ fn continuous(amounts: &Spread, options: &TargetOptions) -> Result<TargetInfo> {
     Ok(TargetInfo { kind: TargetKind::Continuous, classes: Vec::new(), centre })
 }
 
-fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
-    if census.nulls > 0 {
+fn classes(found: &LabelCounts, options: &TargetOptions) -> Result<TargetInfo> {
+    if found.nulls > 0 {
         fail!(
             Target,
             "the target is null in {}; drop them or fill them in. A file's blank lines, titles \
              and footers are read as such rows",
-            counted(census.nulls, "row")
+            counted(found.nulls, "row")
         );
     }
     let info = |kind, classes| Ok(TargetInfo { kind, classes, centre: 0.0 });
     if let Some(classes) = &options.classes {
         return info(options.kind, classes.clone());
     }
-    let mut labels: Vec<Value> = census.counts.keys().cloned().collect();
+    let mut labels: Vec<Value> = found.counts.keys().cloned().collect();
     let listed = || {
         some_of(
-            census
+            found
                 .counts
                 .iter()
                 .map(|(label, count)| format!("{} ({})", label.quoted(), counted(count, "row"))),
@@ -302,7 +312,7 @@ fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
              \"continuous\"; `optimal` takes both, and `jedi_mwoe` takes classes{}",
             labels.len(),
             listed(),
-            if census.counts.values().any(|rows| *rows == 1) {
+            if found.counts.values().any(|rows| *rows == 1) {
                 ". A class of one row may be a second header or a total"
             } else {
                 ""
@@ -328,16 +338,16 @@ fn classes(census: &Census, options: &TargetOptions) -> Result<TargetInfo> {
     info(TargetKind::Binary, labels)
 }
 
-fn periods(census: &Census) -> Result<Vec<Value>> {
-    if census.nulls > 0 {
+fn periods(labels: &LabelCounts) -> Result<Vec<Value>> {
+    if labels.nulls > 0 {
         fail!(
             Target,
             "the period is null in {}; drop them or fill them in",
-            counted(census.nulls, "row")
+            counted(labels.nulls, "row")
         );
     }
-    if census.counts.len() > MAX_PERIODS {
+    if labels.counts.len() > MAX_PERIODS {
         fail!(Limit, "there are over {MAX_PERIODS} periods; use coarser ones, such as months");
     }
-    Ok(census.counts.keys().cloned().collect())
+    Ok(labels.counts.keys().cloned().collect())
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::data::keys::zip_piece;
 use crate::data::levels::LevelReader;
-use crate::data::{Piece, Values};
-use crate::simd::vectorised;
-use crate::{Column, DataType, Value, threads};
+use crate::data::{Column, DataType, Piece, Value, Values};
+use crate::util::simd::vectorised;
+use crate::util::threads;
 
 /// The code of a null label.
 pub(super) const NULL: u16 = u16::MAX;
@@ -87,7 +87,7 @@ impl Labels {
 }
 
 /// Equality under which true is 1 and false is 0.
-pub(super) fn same_label(a: &Value, b: &Value) -> bool {
+pub(crate) fn same_label(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Bool(flag), other) | (other, Value::Bool(flag)) => {
             *other == Value::Bool(*flag) || *other == Value::Int((*flag).into())

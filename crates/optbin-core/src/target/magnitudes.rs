@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::threads;
+use crate::util::threads;
 
 const EXPONENTS: usize = 1 << 11;
 

@@ -1,19 +1,22 @@
 //! The target, weights and periods, checked and coded once for all features.
 //!
-//! A [`Reading`] of each batch of rows gives a [`Survey`]; the merged surveys give a [`Coding`];
-//! and the coding turns each reading into a [`Target`]. [`Target::new`] does all three.
+//! Each batch of rows is read into a [`RawTarget`], which gives its [`TargetStats`]. The merged
+//! statistics decide the [`Coding`], which turns each raw batch into a [`Target`]. For rows in
+//! memory, [`Target::new`] takes all three steps.
 
 mod coding;
 mod labels;
 mod magnitudes;
-mod reading;
-mod survey;
+mod raw;
+mod stats;
 
 pub use coding::{Coding, TargetInfo, TargetKind, TargetOptions, WeightType};
-pub use reading::{Outcome, Reading};
-pub use survey::{Spread, Survey};
+pub(crate) use labels::same_label;
+pub use raw::{Outcome, RawTarget};
+pub use stats::TargetStats;
 
-use crate::{Column, Result};
+use crate::data::Column;
+use crate::util::Result;
 
 /// What each row adds to a summary.
 ///
@@ -45,9 +48,9 @@ impl Target {
     /// # Errors
     /// If the target or the weights can't be used as `options` asks; the message says why.
     pub fn new(outcome: &Outcome, options: &TargetOptions) -> Result<Self> {
-        let reading = Reading::new(outcome, options)?;
-        let coding = reading.survey().coding(options)?;
-        reading.encode(coding)
+        let raw = RawTarget::new(outcome, options)?;
+        let coding = raw.stats().coding(options)?;
+        raw.encode(coding)
     }
 
     /// How the rows were coded.

@@ -1,8 +1,8 @@
 //! Reads any bytes as a column, a target and options, fits them, and checks the result.
 
 use arbitrary::{Result, Unstructured};
-use optbin_core::catalogue::{self, Domain};
-use optbin_core::model::{Feature, Origin};
+use optbin_core::details::{Feature, Origin};
+use optbin_core::internal::catalogue::{self, Domain};
 use optbin_core::{
     Column, ErrorKind, Kind, Model, Options, Outcome, Output, Target, TargetKind, TargetOptions,
     fit,

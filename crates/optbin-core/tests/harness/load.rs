@@ -13,7 +13,7 @@ pub fn check(bytes: &[u8]) {
         assert!(binning.iv().is_finite(), "{binning:?}");
         let _ = (
             binning.trend(),
-            binning.ks_and_gini(),
+            binning.discrimination(),
             binning.note(),
             binning.slot_values(Output::EventRate, 0),
         );

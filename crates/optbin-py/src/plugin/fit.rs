@@ -1,87 +1,90 @@
 //! The expressions that fit bins inside a query, once per column or group.
 
-use optbin_core::{Binning, Options, Outcome, Output, Target, TargetOptions, threads};
-use polars::prelude::*;
+use arrow_buffer::Buffer;
+use arrow_data::ArrayData;
+use arrow_schema::DataType;
+use optbin_core::{Binning, Column, Options, Output, Target, TargetOptions, threads};
 use serde::Deserialize;
 
+use super::abi::expression;
 use super::cache::Cache;
-use super::entry::{Input, expression};
-use super::table::Table;
-use super::{failure, notices};
-use crate::fit::Wishes;
+use super::{Outcome, notices, output};
+use crate::convert::arguments::FitArgs;
+use crate::convert::arrow::{ArrowColumn, Layout};
 
-static WISHES: Cache<(Options, TargetOptions)> = Cache::new();
+static OPTIONS: Cache<(Options, TargetOptions)> = Cache::new();
 
 /// The inputs are the feature, the target, then the weights and the periods if they are named.
 /// They may come as the fields of one struct.
 #[derive(Deserialize)]
 struct Arguments {
     expression: u64,
-    wishes: String,
+    /// The [`FitArgs`] as text, which is cheap to decode for each group and serves as a cache key.
+    fit_args: String,
     target: String,
     weights: Option<String>,
     stable_by: Option<String>,
 }
 
-expression!(iv, Arguments, |_| ArrowDataType::Float64);
-expression!(woe, Arguments, |_| ArrowDataType::Float64);
-expression!(bin, Arguments, |_| ArrowDataType::Utf8View);
+expression!(iv, Arguments, |_| DataType::Float64, unpack: true);
+expression!(woe, Arguments, |_| DataType::Float64, unpack: true);
+expression!(bin, Arguments, |_| DataType::Utf8View, unpack: true);
 
-fn decode(text: &str) -> PolarsResult<(Options, TargetOptions)> {
-    let wishes: Wishes = serde_json::from_str(text).map_err(failure)?;
-    wishes.resolve().map(|(request, target)| (request.options, target)).map_err(failure)
+fn decode(text: &str) -> Outcome<(Options, TargetOptions)> {
+    let (request, target) = serde_json::from_str::<FitArgs>(text)?.resolve()?;
+    Ok((request.options, target))
 }
 
 /// Fits the first input and hands it to `finish` with its bins, all on Polars' own thread.
 fn fitted(
-    inputs: &[Input],
+    inputs: &[ArrowColumn],
     arguments: Arguments,
-    finish: impl FnOnce(&Binning, &optbin_core::Column) -> PolarsResult<Series>,
-) -> PolarsResult<Series> {
-    let (options, target_options) = &*WISHES.get(arguments.wishes, decode)?;
-    let fields = if let [packed] = inputs { Some(packed.fields()) } else { None };
-    let inputs = fields.as_deref().unwrap_or(inputs);
-    let declared = matches!(inputs[0].field.dtype, ArrowDataType::Dictionary(..));
+    finish: impl FnOnce(&Binning, Column) -> Outcome<ArrayData>,
+) -> Outcome<ArrayData> {
+    let (options, target_options) = &*OPTIONS.get(arguments.fit_args, decode)?;
+    let declared = matches!(inputs[0].layout, Layout::Dictionary(..));
     let options = Options { categorical: options.categorical || declared, ..options.clone() };
-    let (name, column) = (inputs[0].field.name.to_string(), inputs[0].column());
-    let mut others = inputs[1..].iter().map(Input::column);
+    let (name, column) = (&inputs[0].name, inputs[0].column());
+    let mut others = inputs[1..].iter().map(ArrowColumn::column);
     let mut named = |name: Option<String>| name.and_then(|name| Some((name, others.next()?)));
-    let target = named(Some(arguments.target)).ok_or_else(|| failure("the target is absent"))?;
-    let outcome =
-        Outcome { target, weights: named(arguments.weights), periods: named(arguments.stable_by) };
+    let target = named(Some(arguments.target)).ok_or("the target is absent")?;
+    let outcome = optbin_core::Outcome {
+        target,
+        weights: named(arguments.weights),
+        periods: named(arguments.stable_by),
+    };
     threads::serially(|| {
         let binning = Target::new(&outcome, target_options)
-            .and_then(|target| optbin_core::fit(&name, column.clone(), &target, &options))
-            .map_err(|error| failure(error.in_column(&name)))?;
-        let warnings = binning.findings().filter(|finding| finding.warn);
-        let warnings: Vec<_> = warnings.map(|it| format!("column `{name}`: {}", it.note)).collect();
-        if !warnings.is_empty() {
-            notices::warn(arguments.expression, &name, || warnings)?;
-        }
-        finish(&binning, &column)
+            .and_then(|target| optbin_core::fit(name, column.clone(), &target, &options))
+            .map_err(|error| error.in_column(name))?;
+        notices::warn(arguments.expression, name, binning.warnings())?;
+        finish(&binning, column)
     })
 }
 
-fn iv(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
-    fitted(inputs, arguments, |binning, _| Ok(Series::new(PlSmallStr::EMPTY, [binning.iv()])))
+fn iv(inputs: &[ArrowColumn], arguments: Arguments) -> Outcome<ArrayData> {
+    fitted(inputs, arguments, |binning, _| {
+        let one = ArrayData::builder(DataType::Float64).len(1);
+        Ok(one.add_buffer(Buffer::from_vec(vec![binning.iv()])).build()?)
+    })
 }
 
-fn woe(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
+fn woe(inputs: &[ArrowColumn], arguments: Arguments) -> Outcome<ArrayData> {
     fitted(inputs, arguments, |binning, column| {
         if binning.target().outputs() > 1 {
-            return Err(failure(format!(
+            return Err(format!(
                 "column `{}`: a multiclass target has a WoE per class, and a query must know its \
                  columns in advance; fit with bin_feature(), then use .optbin.apply()",
                 binning.feature()
-            )));
+            )
+            .into());
         }
-        Ok(Table::Float(binning.slot_values(Output::Woe, 0)).map(binning, column)?.0)
+        Ok(output::evaluate(&binning.scorer(Output::Woe), &[column])?.0)
     })
 }
 
-fn bin(inputs: &[Input], arguments: Arguments) -> PolarsResult<Series> {
+fn bin(inputs: &[ArrowColumn], arguments: Arguments) -> Outcome<ArrayData> {
     fitted(inputs, arguments, |binning, column| {
-        let labels = binning.labels().iter().cloned().chain([Binning::UNSEEN_LABEL.to_owned()]);
-        Ok(Table::Text(labels.collect()).map(binning, column)?.0)
+        Ok(output::evaluate(&binning.scorer(Output::Bin), &[column])?.0)
     })
 }

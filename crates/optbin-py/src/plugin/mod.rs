@@ -1,15 +1,11 @@
-//! The Polars expressions. `optbin._plugin` writes their arguments.
+//! The Polars expressions. `optbin._backends.plugin` writes their arguments.
 
+mod abi;
 mod apply;
 mod cache;
-mod entry;
 mod fit;
 mod notices;
-mod table;
+mod output;
 
-use polars::prelude::PolarsError;
-
-/// The message crosses to Polars as a C string, which can't hold a NUL.
-fn failure(error: impl ToString) -> PolarsError {
-    PolarsError::ComputeError(error.to_string().replace('\0', "\\0").into())
-}
+/// A failure is a message, which Polars raises as a `ComputeError`.
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use polars::prelude::PolarsResult;
 use pyo3::prelude::*;
+
+use super::Outcome;
+use crate::convert::errors;
 
 /// An expression runs once per batch or group, and can't tell where a query ends.
 const QUIET: Duration = Duration::from_secs(60);
@@ -16,11 +18,10 @@ static WARNED: Mutex<BTreeMap<(u64, String), Instant>> = Mutex::new(BTreeMap::ne
 ///
 /// # Errors
 /// If Python's filters turn the warning into an error.
-pub fn warn(
-    expression: u64,
-    column: &str,
-    messages: impl FnOnce() -> Vec<String>,
-) -> PolarsResult<()> {
+pub fn warn(expression: u64, column: &str, messages: Vec<String>) -> Outcome<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
     let key = (expression, column.to_owned());
     let warned = || WARNED.lock().unwrap_or_else(PoisonError::into_inner);
     {
@@ -33,14 +34,10 @@ pub fn warn(
         }
         warned.insert(key.clone(), Instant::now());
     }
-    let messages = messages();
-    let raised = Python::try_attach(|py| {
-        let notices = py.import("optbin._notices");
-        let result = notices.and_then(|notices| notices.call_method1("warn", (messages,)));
-        result.err().map(|error| error.to_string())
-    });
+    let raised =
+        Python::try_attach(|py| errors::warn(py, messages).err().map(|error| error.to_string()));
     raised.flatten().map_or(Ok(()), |message| {
         warned().remove(&key);
-        Err(super::failure(message))
+        Err(message.into())
     })
 }

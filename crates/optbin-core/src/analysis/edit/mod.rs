@@ -1,0 +1,98 @@
+//! Changes by hand. Each gives a new model with exact counts, and leaves an [`Edit`] in its file.
+//!
+//! ```
+//! use optbin_core::{Column, Model, Request, Rule, Table, TargetOptions};
+//!
+//! let x: Vec<i32> = (0..300).map(|row| row / 100).collect();
+//! let y: Vec<bool> = (0..300).map(|row| row % 100 < 10 << (row / 100)).collect();
+//! let table = Table::new(&[("x", Column::from(&x))]).with_target("y", &y);
+//! let model = Model::fit_table(&table, TargetOptions::default(), Request::default())?;
+//!
+//! let edited = model.rebin("x", Rule::Cuts(vec![1.into()]), &table, Some("policy"))?;
+//! assert_eq!(edited.binning("x")?.bins()[0].events(), 30.0);
+//! assert_eq!(edited.binning("x")?.edits()[0].reason.as_deref(), Some("policy"));
+//! # Ok::<(), optbin_core::Error>(())
+//! ```
+
+mod from_bins;
+mod join;
+mod rebin;
+mod rule;
+mod split;
+
+use std::sync::Arc;
+
+use crate::model::{Action, Binning, Edit, Feature, Model, Record};
+use crate::options::Trend;
+use crate::util::{Finding, Result, Status};
+
+impl Model {
+    /// The model with the features of the same names replaced.
+    pub(crate) fn replacing(&self, features: impl IntoIterator<Item = Feature>) -> Result<Self> {
+        let mut new: foldhash::HashMap<_, _> =
+            features.into_iter().map(|feature| (feature.name().to_owned(), feature)).collect();
+        let pick = |old: &Feature| new.remove(old.name()).unwrap_or_else(|| old.clone());
+        Self::new(self.origin().clone(), self.features().iter().map(pick).collect())
+    }
+
+    fn editing(&self, name: &str, edit: impl FnOnce(&Binning) -> Result<Binning>) -> Result<Self> {
+        let edited = edit(self.binning(name)?).map_err(|error| error.in_column(name))?;
+        self.replacing([Feature::Binned(Arc::new(edited))])
+    }
+}
+
+impl Binning {
+    /// The shape that was asked for, or else the one that the bins had before any edit.
+    fn trend_to_keep(&self) -> Option<Trend> {
+        let first = self.edits().iter().find(|edit| edit.action != Action::Given);
+        let trend = match self.options().monotonic_trend {
+            Trend::Auto => first.map_or(Some(self.trend()), |edit| edit.trend)?,
+            asked => asked,
+        };
+        (trend != Trend::None && self.is_ordered()).then_some(trend)
+    }
+}
+
+/// The binning of a changed record, with the change written into it. The limits that it breaks
+/// are reported, and never enforced.
+fn logged(
+    before: Option<&Binning>,
+    record: Record,
+    action: Action,
+    change: String,
+    reason: Option<&str>,
+) -> Result<Binning> {
+    let measured = Binning::from_record(Record { woe: Vec::new(), ..record })?;
+    let mut record = measured.record().clone();
+    let trend = before.and_then(Binning::trend_to_keep);
+    let violations = measured.violations(trend.unwrap_or(record.options.monotonic_trend));
+    record.edits.push(Edit {
+        action,
+        change,
+        reason: reason.map(str::to_owned),
+        iv_before: before.map(Binning::iv),
+        iv_after: measured.iv(),
+        trend,
+        breaks: violations.into_iter().map(|violation| violation.note).collect(),
+    });
+    // The engine's notes described its own bins, but its warnings are about the column.
+    record.findings.retain(|finding| finding.warn);
+    record.findings.splice(0..0, findings(&record.edits));
+    Binning::assemble(record)
+}
+
+fn findings(edits: &[Edit]) -> Vec<Finding> {
+    let breaks = edits.last().into_iter().flat_map(|edit| &edit.breaks);
+    let only_refits = edits.iter().all(|edit| edit.action == Action::Refit);
+    let told = |edit: &Edit| {
+        let reason = edit.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+        Finding::new(
+            if only_refits { Status::Refitted } else { Status::Edited },
+            edit.change.clone() + &reason,
+        )
+    };
+    breaks
+        .map(|note| Finding::new(Status::BreaksLimits, note))
+        .chain(edits.iter().map(told))
+        .collect()
+}

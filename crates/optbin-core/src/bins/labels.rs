@@ -1,0 +1,75 @@
+//! The names of bins. No two bins of a feature share one.
+
+use super::BinMap;
+use crate::data::{DataType, Kind, Value};
+use crate::options::Special;
+
+const UNSEEN_LABEL: &str = "Unseen";
+const MISSING_LABEL: &str = "Missing";
+const SPECIAL_LABEL: &str = "Special";
+/// Levels that a label lists before it only counts the rest.
+const LISTED: usize = 10;
+
+impl BinMap {
+    /// The label of each slot: every bin, and then the unseen values.
+    pub fn labels(&self) -> &[String] {
+        self.labels.get_or_init(|| {
+            let label = |bin: usize| {
+                let regular = (bin < self.regular).then(|| self.regular_label(bin));
+                let specials = self.specials_in(bin).map(|special| self.special_label(special));
+                let missing = (self.reserved_slot(None) == bin).then(|| MISSING_LABEL.to_owned());
+                regular.into_iter().chain(specials).chain(missing).collect::<Vec<_>>().join(" + ")
+            };
+            (0..self.bins).map(label).chain([UNSEEN_LABEL.to_owned()]).collect()
+        })
+    }
+
+    fn regular_label(&self, bin: usize) -> String {
+        if self.rule.kind() == Kind::Categorical {
+            return self.list(&self.rule.groups()[bin]);
+        }
+        let (lower, upper) = self.bounds(bin);
+        let lower = lower.map_or_else(|| "-inf".to_owned(), |cut| self.show(cut));
+        upper.map_or_else(
+            || format!("({lower}, inf)"),
+            |cut| format!("({lower}, {}]", self.show(cut)),
+        )
+    }
+
+    fn special_label(&self, special: &Special) -> String {
+        match &special.name {
+            Some(name) => format!("{SPECIAL_LABEL} ({name})"),
+            None => format!("{SPECIAL_LABEL}: {}", self.list(&special.values)),
+        }
+    }
+
+    fn list(&self, values: &[Value]) -> String {
+        let shown = if values.len() > LISTED + 1 { LISTED } else { values.len() };
+        let listed =
+            crate::util::messages::all_of(values[..shown].iter().map(|value| self.show(value)));
+        if shown < values.len() {
+            format!("{listed}, … {} more", values.len() - shown)
+        } else {
+            listed
+        }
+    }
+
+    /// A value, in quotes where it could be read as anything but itself.
+    fn show(&self, value: &Value) -> String {
+        match (value, self.dtype()) {
+            (Value::Text(text), _) => {
+                let reserved = [MISSING_LABEL, UNSEEN_LABEL].contains(&text.as_str())
+                    || text.starts_with(SPECIAL_LABEL);
+                let punctuated = text.contains(" + ")
+                    || text.contains(|c: char| matches!(c, ',' | '"' | '…') || c.is_control());
+                if reserved || punctuated || text.is_empty() || text.trim() != text {
+                    value.quoted()
+                } else {
+                    text.clone()
+                }
+            }
+            (_, DataType::Timestamp(_, Some(_))) => format!("{value} UTC"),
+            _ => value.to_string(),
+        }
+    }
+}

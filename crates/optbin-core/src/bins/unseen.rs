@@ -1,0 +1,139 @@
+//! Values that training never saw: collecting them, and telling the user.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{BinMap, Fallback};
+use crate::data::spelling::folded;
+use crate::data::{Scalar, Value};
+use crate::options::{Options, Unseen};
+use crate::util::messages::{SHOWN, all_of, counted};
+use crate::util::{Error, ErrorKind, Result};
+
+/// The rows of a column whose values training never saw.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UnseenValues {
+    /// How many rows there were.
+    pub rows: u64,
+    /// The least few of their values; `None` stands for missing.
+    pub values: BTreeSet<Option<Value>>,
+}
+
+impl UnseenValues {
+    pub(super) fn add_row(&mut self, value: Option<&Value>) {
+        self.rows += 1;
+        // Most rows repeat a known value or lie past the least few, and so need no copy.
+        let is_past =
+            self.values.len() > SHOWN && self.values.last().map(Option::as_ref) < Some(value);
+        if !is_past && !self.values.iter().any(|known| known.as_ref() == value) {
+            self.keep(value.cloned());
+        }
+    }
+
+    fn keep(&mut self, value: Option<Value>) {
+        self.values.insert(value);
+        if self.values.len() > SHOWN + 1 {
+            self.values.pop_last();
+        }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.rows += other.rows;
+        other.values.into_iter().for_each(|value| self.keep(value));
+    }
+}
+
+impl From<Scalar<'_>> for UnseenValues {
+    fn from(scalar: Scalar) -> Self {
+        Self { rows: 1, values: [scalar.to_value()].into() }
+    }
+}
+
+/// The unseen rows of several terms, by the position of the term and of the axis.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct UnseenRows(pub(super) BTreeMap<(usize, usize), UnseenValues>);
+
+impl UnseenRows {
+    pub(super) fn add_axis(&mut self, term: usize, axis: usize, unseen: UnseenValues) {
+        if unseen.rows > 0 {
+            self.0.entry((term, axis)).or_default().add(unseen);
+        }
+    }
+
+    /// Adds what was found in other rows.
+    pub fn add(&mut self, other: Self) {
+        other.0.into_iter().for_each(|((term, axis), unseen)| self.add_axis(term, axis, unseen));
+    }
+
+    /// Those of a term's first axis.
+    pub fn of_term(&self, term: usize) -> UnseenValues {
+        self.0.get(&(term, 0)).cloned().unwrap_or_default()
+    }
+}
+
+impl Fallback {
+    /// The one that these options call for.
+    pub(crate) fn of(options: &Options) -> Self {
+        match options.unseen {
+            Unseen::Error => Self::Refuse,
+            Unseen::Worst => Self::Worst,
+            Unseen::Neutral => Self::neutral(options),
+        }
+    }
+
+    /// The one that carries no evidence.
+    pub(crate) fn neutral(options: &Options) -> Self {
+        if options.reports_log_odds() { Self::LogOdds } else { Self::Zero }
+    }
+
+    /// What a message calls the WoE that such values get.
+    pub(crate) fn woe(self) -> &'static str {
+        match self {
+            Self::Zero | Self::Refuse => "WoE 0",
+            Self::LogOdds => "the overall log-odds",
+            Self::Worst => "the worst WoE",
+        }
+    }
+}
+
+impl BinMap {
+    /// The warning that unseen rows call for, if there are any.
+    ///
+    /// # Errors
+    /// If there are any and the map refuses them.
+    pub fn warning(&self, unseen: &UnseenValues) -> Result<Option<String>> {
+        let Some(found) = self.describe(unseen) else { return Ok(None) };
+        if self.refuses_unseen() {
+            let message =
+                format!("{found}. Clean them, or fit with unseen=\"neutral\" or \"worst\"");
+            return Err(Error::new(ErrorKind::Unseen, message).in_column(&self.feature));
+        }
+        Ok(Some(format!("column `{}`: {found}. They get {}", self.feature, self.fallback.woe())))
+    }
+
+    fn describe(&self, unseen: &UnseenValues) -> Option<String> {
+        let show = |value: &Option<Value>| match value {
+            None => "null".to_owned(),
+            Some(value @ Value::Text(text)) => {
+                let plain = folded(text);
+                let alike =
+                    |level: &&Value| matches!(level, Value::Text(level) if folded(level) == plain);
+                let hint = |level: &Value| {
+                    format!(" (differs from {} only in case or padding)", level.quoted())
+                };
+                value.quoted()
+                    + &self.rule.groups().iter().flatten().find(alike).map(hint).unwrap_or_default()
+            }
+            Some(value) => value.quoted(),
+        };
+        let more = if unseen.values.len() > SHOWN { " and more" } else { "" };
+        let values = all_of(unseen.values.iter().take(SHOWN).map(show));
+        (unseen.rows > 0).then(|| {
+            format!(
+                "values that training never saw, in {}: {values}{more}",
+                counted(unseen.rows, "row")
+            )
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Engines whose first cuts follow the spread of the values.
+
+use crate::engine::Task;
+use crate::engine::catalogue::Entry;
+use crate::engine::recipes::{FOR_NUMBERS, convergence_threshold, max_iterations};
+use crate::engine::stages::Pick::{First, Smallest};
+use crate::engine::stages::Span;
+use crate::engine::stages::costs::{iv_gap, iv_sum, loss, rate_gap};
+use crate::engine::stages::prebins::{Prebins, at_values, wanted, widths, within_span};
+use crate::engine::stages::recipe::{distinct, probed};
+use crate::engine::stages::trend::{first_step, left, look_back, vote};
+use crate::summary::Probe;
+use crate::util::huge_pages::huge;
+
+pub const EWB: Entry = Entry {
+    id: "ewb",
+    mechanism: "Cuts intervals of equal width, repairs the trend of the first two bins, then merges \
+                by least loss of IV",
+    advice: "Evenly spread values with no long tail",
+    build: |_| {
+        probed(widths, |bins| bins.rare(First, rate_gap).repair(left, first_step).reduce(loss))
+    },
+    ..FOR_NUMBERS
+};
+
+pub const UBSD: Entry = Entry {
+    id: "ubsd",
+    mechanism: "Cuts at the mean, at one and two standard deviations and at equal widths, repairs \
+                the trend, then merges the neighbours that hold least IV",
+    advice: "Roughly normal values",
+    build: |_| {
+        probed(deviations, |bins| {
+            bins.rare(Smallest, iv_sum).repair(look_back, vote).reduce(iv_sum)
+        })
+    },
+    ..FOR_NUMBERS
+};
+
+fn deviations(task: &Task) -> Prebins {
+    let parts = wanted(task)?;
+    within_span(task, |span| {
+        let moments = task.summary.moments.as_ref().ok_or(vec![Probe::Moments])?;
+        let sd = moments.sd * (moments.rows / (moments.rows - 1.0).max(1.0)).sqrt();
+        let mut cuts: Vec<f64> = (-2..=2).map(|step| moments.mean + f64::from(step) * sd).collect();
+        cuts.extend(span.edges(parts.min(task.options.max_bins)));
+        cuts.retain(|cut| (0.0..1.0).contains(&span.share(*cut)));
+        cuts.sort_by(f64::total_cmp);
+        cuts.dedup();
+        let kept = cuts.len().min(parts - 1);
+        at_values(task.atoms, (0..kept).map(|at| cuts[(2 * at + 1) * cuts.len() / (2 * kept)]))
+    })
+}
+
+pub const KMB: Entry = Entry {
+    id: "kmb",
+    mechanism: "Cuts between the clusters of Lloyd's k-means, repairs the trend of the first two \
+                bins, then merges the neighbours whose IV is closest",
+    advice: "Values that fall in clusters",
+    cost: "d + iterations·P log d",
+    parameters: &[
+        max_iterations("The most Lloyd steps"),
+        convergence_threshold("Stop once no centre moves by more than this share of the range"),
+    ],
+    build: |params| {
+        let steps = params.whole("max_iterations").unwrap_or_default();
+        let threshold = params.number("convergence_threshold").unwrap_or_default();
+        distinct(
+            move |task| within_span(task, |span| clusters(task, span, steps, threshold)),
+            |bins| bins.rare(First, rate_gap).repair(left, first_step).reduce(iv_gap),
+        )
+    },
+    ..FOR_NUMBERS
+};
+
+/// Lloyd's algorithm on shares of the span. Clusters are runs of atoms, so with running totals a
+/// step costs a search for each centre.
+fn clusters(task: &Task, span: Span, steps: u64, threshold: f64) -> Prebins {
+    let (atoms, parts) = (task.atoms, wanted(task)?);
+    let (mut totals, mut total) = (huge(Vec::with_capacity(atoms.len() + 1)), [0.0; 2]);
+    totals.push(total);
+    totals.extend((0..atoms.len()).map(|atom| {
+        let (share, rows) = (span.share(atoms.low(atom)), atoms.rows(atom));
+        if share.is_finite() {
+            total = [total[0] + rows, total[1] + rows * share];
+        }
+        total
+    }));
+    let between = |centres: &[f64]| -> Vec<usize> {
+        centres.windows(2).map(|two| atoms.up_to(span.at(two[0] + two[1], 2.0))).collect()
+    };
+    let mut centres: Vec<f64> = (0..parts).map(|at| (at as f64 + 0.5) / parts as f64).collect();
+    for _ in (0..steps).take_while(|_| task.watch.check().is_ok()) {
+        let edges = [&[0], &between(&centres)[..], &[atoms.len()]].concat();
+        let (mut moved, mut next) = (0f64, Vec::with_capacity(centres.len()));
+        for (ends, centre) in edges.windows(2).zip(&centres) {
+            let [rows, sum] = [0, 1].map(|at| totals[ends[1]][at] - totals[ends[0]][at]);
+            if rows > 0.0 {
+                next.push(sum / rows);
+                moved = moved.max((sum / rows - centre).abs());
+            }
+        }
+        centres = next;
+        if moved <= threshold {
+            break;
+        }
+    }
+    Ok(between(&centres))
+}

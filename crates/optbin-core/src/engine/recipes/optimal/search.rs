@@ -1,0 +1,244 @@
+//! Chooses a shape, and runs the programme over candidate cuts until no better ones are found.
+
+use std::ops::RangeInclusive;
+
+use super::candidates::{Effort, Proposer, quantiles};
+use super::scoring::{Candidates, Scoring};
+use crate::engine::stages::programme::{Solution, beats, solve};
+use crate::options::Trend;
+use crate::target::TargetKind;
+use crate::util::Result;
+
+/// A turn, or a bin under the default size, must gain this much log-likelihood. Chosen on
+/// held-out rows.
+const EVIDENCE_NATS: f64 = 6.0;
+/// Up to this many cells, every boundary is a candidate.
+const FEW_CELLS: usize = 64;
+/// Rounds of new candidates, at most.
+const ROUNDS: usize = 8;
+
+pub(super) struct Search<'s> {
+    scoring: Scoring<'s>,
+    proposer: Proposer<'s>,
+}
+
+impl<'s> Search<'s> {
+    pub fn new(scoring: Scoring<'s>) -> Self {
+        Self { scoring, proposer: Proposer::new(scoring) }
+    }
+
+    /// The best partition, or `None` if the constraints allow none.
+    pub fn best(&self, trend: Trend) -> Result<Option<Solution>> {
+        match trend {
+            // Classes have no order, so no class's shape has a claim to be the one that counts.
+            Trend::Auto if self.scoring.target() == TargetKind::Multiclass => {
+                self.best_of(&[Trend::None], Effort::Full)
+            }
+            Trend::Auto => self.monotone_or_turning(),
+            Trend::Monotonic => self.best_of(&[Trend::Ascending, Trend::Descending], Effort::Full),
+            shape => self.best_of(&[shape], Effort::Full),
+        }
+    }
+
+    fn monotone_or_turning(&self) -> Result<Option<Solution>> {
+        let Some(monotone) = self.best_of(&[Trend::Ascending, Trend::Descending], Effort::Full)?
+        else {
+            // Kept cuts may force a shape, and "auto" promises none.
+            return self.best_of(&[Trend::Peak, Trend::Valley], Effort::Full)?.map_or_else(
+                || self.best_of(&[Trend::None], Effort::Full),
+                |found| Ok(Some(found)),
+            );
+        };
+        let bounds = self.scoring.bounds(&monotone.cuts);
+        let base = self.scoring.log_likelihood(&bounds);
+        let gain = |turning: &Solution| {
+            self.scoring.log_likelihood(&self.scoring.bounds(&turning.cuts)) - base
+        };
+        let turning = self.best_of(&self.likely_turns(&bounds), Effort::Quick)?;
+        Ok(turning.filter(|turning| gain(turning) > EVIDENCE_NATS).or(Some(monotone)))
+    }
+
+    /// A monotone fit pools a real turn into an end bin, where it shows as a split against the trend.
+    fn likely_turns(&self, bounds: &[usize]) -> Vec<Trend> {
+        let last = bounds.len() - 1;
+        let level = |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], last).level;
+        let rises = level(last - 1) >= level(0);
+        let reverses = |from: usize, to: usize| {
+            let gain = |cut: usize| {
+                self.scoring.log_likelihood(&[from, cut, to])
+                    - self.scoring.log_likelihood(&[from, to])
+            };
+            self.proposer
+                .split(from, to, if rises { -1.0 } else { 1.0 })
+                .is_some_and(|cut| gain(cut) > EVIDENCE_NATS / 2.0)
+        };
+        if last == 1 {
+            return vec![Trend::Peak, Trend::Valley];
+        }
+        let at_start = (1..=2).any(|bins| reverses(0, bounds[bins]));
+        let at_end = (1..=2).any(|bins| reverses(bounds[last - bins], bounds[last]));
+        let (peak, valley) = if rises { (at_end, at_start) } else { (at_start, at_end) };
+        peak.then_some(Trend::Peak).into_iter().chain(valley.then_some(Trend::Valley)).collect()
+    }
+
+    fn best_of(&self, shapes: &[Trend], effort: Effort) -> Result<Option<Solution>> {
+        let (cells, prebins) = (self.scoring.prefix.len(), self.scoring.task.options.max_n_prebins);
+        let fixed = match prebins {
+            Some(prebins) if prebins < cells => Some(quantiles(self.scoring.prefix, prebins)),
+            None if cells > FEW_CELLS => None,
+            _ => Some((1..cells).collect()),
+        };
+        let start = |shape: &Trend| {
+            self.over(fixed.clone().unwrap_or_else(|| self.proposer.seeds(*shape, effort)), *shape)
+        };
+        let starts = shapes.iter().map(start).collect::<Result<Vec<_>>>()?;
+        let lead =
+            starts.iter().flatten().map(|start| start.score).fold(f64::NEG_INFINITY, f64::max);
+        let mut best = None;
+        for (shape, start) in shapes.iter().zip(starts) {
+            // A shape that is far behind is not worth polishing.
+            let worth_it =
+                fixed.is_none() && start.as_ref().is_some_and(|start| start.score >= 0.75 * lead);
+            best = self
+                .better(best, if worth_it { self.polished(start, *shape, effort)? } else { start });
+        }
+        let too_few = best.as_ref().is_none_or(|best| best.cuts.len() + 1 < *self.bins().start());
+        // If any one cut is allowed, the hull has it.
+        let demanding = *self.bins().start() > 2 || !self.scoring.demands.list.is_empty();
+        if too_few && demanding && fixed.is_none() {
+            // The proposals seek IV alone. To meet `min_bins` or a constraint, try cuts all over.
+            for shape in shapes {
+                let cuts =
+                    quantiles(self.scoring.prefix, (2 * self.bins().start()).max(2 * FEW_CELLS));
+                best = self.better(best, self.polished(self.over(cuts, *shape)?, *shape, effort)?);
+            }
+        }
+        Ok(best)
+    }
+
+    fn polished(
+        &self,
+        mut best: Option<Solution>,
+        shape: Trend,
+        effort: Effort,
+    ) -> Result<Option<Solution>> {
+        let mut tried = Vec::new();
+        for _ in 0..ROUNDS {
+            let Some(last) = best.take_if(|best| best.cuts != tried || tried.is_empty()) else {
+                break;
+            };
+            tried.clone_from(&last.cuts);
+            best = self
+                .better(Some(last), self.over(self.proposer.around(&tried, shape, effort), shape)?);
+            if best.as_ref().is_some_and(|best| best.cuts.is_empty()) {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Reaching `min_bins` comes first, then the score.
+    pub fn better(&self, first: Option<Solution>, second: Option<Solution>) -> Option<Solution> {
+        let reach =
+            |solution: &Solution| (solution.cuts.len() + 1).min(self.scoring.task.options.min_bins);
+        match (first, second) {
+            (Some(a), Some(b))
+                if reach(&b) > reach(&a) || (reach(&b) == reach(&a) && beats(b.score, a.score)) =>
+            {
+                Some(b)
+            }
+            (first, second) => first.or(second),
+        }
+    }
+
+    /// The numbers of bins that are wanted and that the size limit leaves room for.
+    fn bins(&self) -> RangeInclusive<usize> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let most = task
+            .options
+            .max_bins
+            .min((prefix.rows(0, prefix.len()) / task.min_rows) as usize)
+            .max(1);
+        task.options.min_bins.min(most)..=most
+    }
+
+    /// The best partition whose cuts are among `cuts`.
+    fn over(&self, mut cuts: Vec<usize>, shape: Trend) -> Result<Option<Solution>> {
+        let Scoring { task, prefix, demands } = self.scoring;
+        let cells = prefix.len();
+        cuts.retain(|cut| {
+            (1..cells).contains(cut)
+                && prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= task.min_rows
+        });
+        cuts.extend(demands.kept().chain([0, cells]));
+        cuts.sort_unstable();
+        cuts.dedup();
+        if task.measure.smoothing() == 0.0 {
+            return self.solve(&cuts, shape, task.min_rows, self.bins());
+        }
+        // Smoothed shares depend on the number of bins, so each number is its own problem.
+        let mut best = None;
+        for count in 1..=*self.bins().end().min(&(cuts.len() - 1)) {
+            let found = self.solve(&cuts, shape, task.min_rows, count..=count)?;
+            best = self.better(best, found.filter(|found| found.cuts.len() + 1 == count));
+        }
+        Ok(best)
+    }
+
+    fn solve(
+        &self,
+        boundaries: &[usize],
+        shape: Trend,
+        min_rows: f64,
+        bins: RangeInclusive<usize>,
+    ) -> Result<Option<Solution>> {
+        let task = self.scoring.task;
+        let mut problem = Candidates {
+            scoring: self.scoring,
+            pairs: false,
+            boundaries,
+            shape,
+            min_rows,
+            bins: bins.end() + task.reserved_bins,
+        };
+        // Testing neighbours costs a factor of m, and the best partition often passes untested.
+        let mut found = solve(&problem, shape, bins.clone(), task.watch)?;
+        problem.pairs = found.as_ref().is_some_and(|found| !problem.passes(&found.cuts));
+        if problem.pairs {
+            found = solve(&problem, shape, bins, task.watch)?;
+        }
+        found.iter_mut().flat_map(|found| &mut found.cuts).for_each(|cut| *cut = boundaries[*cut]);
+        Ok(found)
+    }
+
+    /// The one cut, if any, that sets a bin under the default size apart beyond chance.
+    /// `ranking_nats` is what each cell of that bin gains merely by having been ranked.
+    pub fn small_bin(&self, trend: Trend, ranking_nats: f64) -> Result<Option<Solution>> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let (cells, least) = (prefix.len(), task.options.min_count as f64);
+        let gain = |cut: usize| {
+            self.scoring.log_likelihood(&[0, cut, cells])
+                - ranking_nats * (cut.min(cells - cut) - 1) as f64
+        };
+        let large_enough =
+            (1..cells).filter(|cut| prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= least);
+        let mut tried: Vec<_> = large_enough.map(|cut| (gain(cut), cut)).collect();
+        // The best of many cuts gains more by chance than one cut does.
+        let bar = self.scoring.log_likelihood(&[0, cells])
+            + EVIDENCE_NATS
+            + 0.5 * (tried.len() as f64).ln();
+        tried.retain(|(gain, _)| *gain > bar);
+        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let shape =
+            if matches!(trend, Trend::Ascending | Trend::Descending) { trend } else { Trend::None };
+        for (_, cut) in tried {
+            if let Some(found) = self
+                .solve(&[0, cut, cells], shape, 0.0, 2..=2)?
+                .filter(|found| !found.cuts.is_empty())
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,303 @@
+//! The exact dynamic programme: the best partition of ordered cells into runs, under a limit on
+//! their number and on the shape of their levels.
+//!
+//! The state is the last bin, the number of bins, and whether the shape has turned. The bins that
+//! end at one boundary are kept sorted by level with a running best, so a following bin finds its
+//! best predecessor by one search: O(K·m²) in all for K bins over m cells. Where cells are few, a
+//! scan of the predecessors in vector registers is quicker than sorting them.
+
+use std::ops::RangeInclusive;
+
+use crate::options::Trend;
+use crate::util::simd::vectorised;
+use crate::util::{Result, Watch};
+
+/// A run of cells as a bin.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    /// What the bin adds to the objective.
+    pub score: f64,
+    /// What the shape is about, such as the WoE.
+    pub level: f64,
+}
+
+/// What to partition. Boundary `i` lies before cell `i`.
+pub trait Problem {
+    /// The number of cells.
+    fn cells(&self) -> usize;
+
+    /// The bin between two boundaries, or `None` if it is not allowed.
+    fn segment(&self, from: usize, to: usize) -> Option<Segment>;
+
+    /// The least difference between the levels of neighbours under a shape.
+    fn gap(&self) -> f64 {
+        0.0
+    }
+
+    /// Whether [`Problem::may_follow`] is to be asked, which costs O(K·m³).
+    fn checks_pairs(&self) -> bool {
+        false
+    }
+
+    /// Whether the bins `from..middle` and `middle..to` may be neighbours.
+    fn may_follow(&self, _from: usize, _middle: usize, _to: usize) -> bool {
+        true
+    }
+}
+
+/// The best partition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Solution {
+    /// The sum of its bins' scores.
+    pub score: f64,
+    /// Its inner boundaries, in ascending order.
+    pub cuts: Vec<usize>,
+}
+
+/// Scores that differ by less than this share are ties, which go to fewer bins.
+const TIE: f64 = 1e-12;
+
+/// Whether a score beats another by more than rounding.
+pub fn beats(score: f64, other: f64) -> bool {
+    score > other + TIE * other.abs().min(f64::MAX) + 1e-18
+}
+
+/// Finds the best partition whose number of bins is in `bins` or, if none is allowed, the best
+/// with as many bins as possible below that. `shape` is ascending, descending, peak or valley;
+/// any other leaves the shape free.
+///
+/// # Errors
+/// If `watch` stops the work.
+pub fn solve(
+    problem: &impl Problem,
+    shape: Trend,
+    bins: RangeInclusive<usize>,
+    watch: &Watch,
+) -> Result<Option<Solution>> {
+    match (*bins.end()).min(problem.cells()) {
+        ..=8 => solve_for::<_, 8>(problem, shape, bins, watch),
+        9..=24 => solve_for::<_, 24>(problem, shape, bins, watch),
+        25..=64 => solve_for::<_, 64>(problem, shape, bins, watch),
+        _ => solve_for::<_, { crate::util::limits::MAX_BINS }>(problem, shape, bins, watch),
+    }
+}
+
+vectorised! {
+    fn solve_for<P: Problem, const K: usize>(problem: &P, shape: Trend, bins: RangeInclusive<usize>, watch: &Watch) -> Result<Option<Solution>> {
+        let mut programme = Programme::<P, K>::new(problem, shape);
+        for to in 0..=problem.cells() {
+            if to % 64 == 63 {
+                watch.check()?;
+            }
+            programme.advance(to);
+        }
+        Ok(programme.best(bins))
+    }
+}
+
+/// Up to this many cells, predecessors are scanned and not sorted.
+const SCANNED_CELLS: usize = 96;
+
+/// The best score with 1, 2, … bins.
+type Scores<const K: usize> = [f64; K];
+
+#[inline(always)]
+fn raise<const K: usize>(best: &mut Scores<K>, scores: &Scores<K>, penalty: f64) {
+    for k in 0..K {
+        let score = scores[k] + penalty;
+        best[k] = if score > best[k] { score } else { best[k] };
+    }
+}
+
+/// A bin, with the best partitions that end in it.
+#[derive(Clone, Copy)]
+struct Step<const K: usize> {
+    scores: Scores<K>,
+    level: f64,
+    start: usize,
+}
+
+/// For each boundary, the bins that end there.
+struct Stairs<const K: usize> {
+    /// Where each boundary's steps begin, and where the last one's end.
+    firsts: Vec<usize>,
+    steps: Vec<Step<K>>,
+}
+
+impl<const K: usize> Stairs<K> {
+    fn new(cells: usize) -> Self {
+        let scanned = cells.min(SCANNED_CELLS);
+        let mut firsts = Vec::with_capacity(cells + 2);
+        firsts.push(0);
+        Self { firsts, steps: Vec::with_capacity(scanned * (scanned + 1) / 2) }
+    }
+
+    #[inline(always)]
+    fn at(&self, boundary: usize) -> &[Step<K>] {
+        &self.steps[self.firsts[boundary]..self.firsts[boundary + 1]]
+    }
+
+    /// Sorts the steps of the open boundary by level, gives each the best of all below it, and
+    /// drops those that add nothing.
+    #[inline(always)]
+    fn sort_last(&mut self) {
+        let ending = self.steps.split_off(self.firsts[self.firsts.len() - 1]);
+        let mut order: Vec<&Step<K>> = ending.iter().collect();
+        order.sort_unstable_by(|a, b| a.level.total_cmp(&b.level));
+        let mut best = [f64::NEG_INFINITY; K];
+        for step in order {
+            let before = best;
+            raise(&mut best, &step.scores, 0.0);
+            if best != before {
+                self.steps.push(Step { scores: best, ..*step });
+            }
+        }
+    }
+}
+
+/// Every shape is solved as a rise, or a rise then a fall, of levels multiplied by `sign`.
+struct Programme<'p, P, const K: usize> {
+    problem: &'p P,
+    sign: f64,
+    gap: f64,
+    turns: bool,
+    sorted: bool,
+    /// Partitions that only rise; and, if the shape turns, all partitions, by negated level.
+    stairs: [Stairs<K>; 2],
+    /// The bins that end at the boundary in hand, with their starts.
+    ending: Vec<(usize, Segment)>,
+}
+
+impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
+    fn new(problem: &'p P, shape: Trend) -> Self {
+        let sign = match shape {
+            Trend::Ascending | Trend::Peak => 1.0,
+            Trend::Descending | Trend::Valley => -1.0,
+            _ => 0.0,
+        };
+        let (cells, turns) = (problem.cells(), matches!(shape, Trend::Peak | Trend::Valley));
+        let gap = if sign == 0.0 { 0.0 } else { problem.gap() };
+        let sorted = !problem.checks_pairs() && (cells > SCANNED_CELLS || K > 24);
+        let stairs = [Stairs::new(cells), Stairs::new(if turns { cells } else { 0 })];
+        Self { problem, sign, gap, turns, sorted, stairs, ending: Vec::with_capacity(cells) }
+    }
+
+    /// The best partitions that a bin may follow by a rise (side 0) or a fall (side 1).
+    #[inline(always)]
+    fn before(&self, side: usize, from: usize, to: usize, level: f64) -> Scores<K> {
+        let steps = self.stairs[side].at(from);
+        let highest = if side == 0 { level } else { -level } - self.gap;
+        let mut best = [f64::NEG_INFINITY; K];
+        if self.sorted {
+            let below = steps.partition_point(|step| step.level <= highest);
+            return steps[..below].last().map_or(best, |step| step.scores);
+        }
+        if self.problem.checks_pairs() {
+            for step in steps {
+                let mut better = best;
+                raise(&mut better, &step.scores, 0.0);
+                if step.level <= highest
+                    && better != best
+                    && self.problem.may_follow(step.start, from, to)
+                {
+                    best = better;
+                }
+            }
+            return best;
+        }
+        for step in steps {
+            // Looking the penalty up keeps an unpredictable branch out of the loop.
+            let penalty = [f64::NEG_INFINITY, 0.0][usize::from(step.level <= highest)];
+            raise(&mut best, &step.scores, penalty);
+        }
+        best
+    }
+
+    /// The best partitions that end with a bin and reach it on the given side.
+    #[inline(always)]
+    fn ending_with(&self, side: usize, from: usize, to: usize, segment: Segment) -> Scores<K> {
+        let before = self.before(side, from, to, segment.level);
+        // Rotating, and not shifting, keeps every lane in use and the scores in one register.
+        let mut scores: Scores<K> = std::array::from_fn(|k| {
+            before[(k + K - 1) % K] + segment.score + if k == 0 { f64::NEG_INFINITY } else { 0.0 }
+        });
+        if from == 0 {
+            std::hint::cold_path();
+            scores[0] = segment.score;
+        }
+        scores
+    }
+
+    #[inline(always)]
+    fn segment(&self, from: usize, to: usize) -> Option<Segment> {
+        if from > 0 && self.stairs[usize::from(self.turns)].at(from).is_empty() {
+            return None;
+        }
+        let segment = self.problem.segment(from, to)?;
+        Some(Segment { level: self.sign * segment.level + 0.0, ..segment })
+    }
+
+    /// Adds the bins that end at the next boundary.
+    #[inline(always)]
+    fn advance(&mut self, to: usize) {
+        // Scoring calls the maths library, so it gets a loop of its own, apart from the vectors.
+        self.ending.clear();
+        for start in 0..to {
+            if let Some(segment) = self.segment(start, to) {
+                self.ending.push((start, segment));
+            }
+        }
+        for &(start, segment) in &self.ending {
+            let mut scores = self.ending_with(0, start, to, segment);
+            self.stairs[0].steps.push(Step { scores, level: segment.level, start });
+            if self.turns {
+                raise(&mut scores, &self.ending_with(1, start, to, segment), 0.0);
+                self.stairs[1].steps.push(Step { scores, level: -segment.level, start });
+            }
+        }
+        for stairs in &mut self.stairs[..=usize::from(self.turns)] {
+            if self.sorted {
+                stairs.sort_last();
+            }
+            stairs.firsts.push(stairs.steps.len());
+        }
+    }
+
+    fn best(&self, bins: RangeInclusive<usize>) -> Option<Solution> {
+        let mut best = [f64::NEG_INFINITY; K];
+        for step in self.stairs[usize::from(self.turns)].at(self.problem.cells()) {
+            raise(&mut best, &step.scores, 0.0);
+        }
+        let allowed = |count: &usize| best.get(count - 1).is_some_and(|score| score.is_finite());
+        let better = |fewer: usize, more: usize| {
+            if beats(best[more - 1], best[fewer - 1]) { more } else { fewer }
+        };
+        let within = bins.clone().filter(allowed).reduce(better);
+        let count = within.or_else(|| (1..*bins.start()).rev().find(allowed))?;
+        Some(Solution { score: best[count - 1], cuts: self.trace(count, best[count - 1]) })
+    }
+
+    /// Walks back from the last bin, finding at each boundary the bin that gave the score.
+    fn trace(&self, count: usize, mut score: f64) -> Vec<usize> {
+        let (mut cuts, mut to) = (vec![0; count - 1], self.problem.cells());
+        // Of the bin after the one sought: the side that it follows on, its end and its level.
+        let (mut side, mut after) = (usize::from(self.turns), None::<(usize, f64)>);
+        for k in (1..count).rev() {
+            let gave = |step: &&Step<K>| {
+                step.scores[k] == score
+                    && after.is_none_or(|(end, level)| {
+                        step.level <= if side == 0 { level } else { -level } - self.gap
+                            && (!self.problem.checks_pairs()
+                                || self.problem.may_follow(step.start, to, end))
+                    })
+            };
+            let from =
+                self.stairs[side].at(to).iter().find(gave).expect("some bin gave the score").start;
+            let segment = self.segment(from, to).expect("the bin was allowed before");
+            side = usize::from(self.ending_with(0, from, to, segment)[k] != score && side == 1);
+            score = self.before(side, from, to, segment.level)[k - 1];
+            (cuts[k - 1], after, to) = (from, Some((to, segment.level)), from);
+        }
+        cuts
+    }
+}

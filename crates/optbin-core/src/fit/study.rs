@@ -1,0 +1,167 @@
+//! The fit of one column, as a sequence of passes that any driver can run.
+
+use super::choose::choose;
+use crate::data::Column;
+use crate::engine::{Settings, Task};
+use crate::model::Binning;
+use crate::options::Options;
+use crate::summary::{Budget, Partial, Pass, Summariser, Summary};
+use crate::target::{Coding, Target};
+use crate::util::error::fail;
+use crate::util::{Result, Watch};
+
+/// Fits one feature.
+///
+/// ```
+/// use optbin_core::{Options, Target, fit};
+///
+/// let age: Vec<f64> = (0..1000).map(|row| f64::from(20 + row % 50)).collect();
+/// let defaulted: Vec<bool> = (0..1000).map(|row| row / 50 < if row % 50 < 10 { 8 } else { 2 }).collect();
+/// let binning = fit("age", &age, &Target::binary(&defaulted)?, &Options::default())?;
+/// assert_eq!(binning.cuts(), [29.into()]);
+/// # Ok::<(), optbin_core::Error>(())
+/// ```
+///
+/// # Errors
+/// If the options don't suit the column, or its length differs from the target's.
+pub fn fit<'a>(
+    name: &str,
+    values: impl Into<Column<'a>>,
+    target: &Target,
+    options: &Options,
+) -> Result<Binning> {
+    let column = values.into();
+    let settings = Settings::new(options, column.dtype(), target.coding().info.kind)
+        .map_err(|error| error.in_column(name))?;
+    Study::new(name, settings, target.coding()).run(&column, target, &Watch::default())
+}
+
+/// The fit of one column under checked [`Settings`]. [`Study::run`] reads the rows as often as the
+/// engine needs, and gives the bins.
+pub struct Study {
+    name: String,
+    settings: Settings,
+    summariser: Summariser,
+}
+
+impl Study {
+    /// A fit that has seen no rows.
+    pub fn new(name: &str, settings: Settings, coding: &Coding) -> Self {
+        let (options, dtype) = (settings.options(), settings.dtype());
+        let specials =
+            options.special_values.iter().map(|special| special.values.clone()).collect();
+        let summariser = Summariser::new(
+            dtype.clone(),
+            options.kind(dtype),
+            settings.binner().detail(),
+            specials,
+            coding.clone(),
+        );
+        Self { name: name.to_owned(), settings, summariser }
+    }
+
+    /// The same fit, laid out for a table that is read in batches.
+    pub(crate) fn streamed(mut self) -> Self {
+        self.summariser.budget = Budget::STREAMED;
+        self
+    }
+
+    /// The feature's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The options and the engine.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The pass to make next, if any. `sample` is any rows of the column: the better it stands
+    /// for them all, the fewer passes follow, and the result is the same.
+    #[doc(hidden)]
+    pub fn next_pass(&mut self, sample: &Column) -> Option<Pass> {
+        let (settings, watch) = (&self.settings, Watch::default());
+        self.summariser.next(sample, |summary| match summary.atoms.len() {
+            0 => Vec::new(),
+            _ => settings.binner().probes(&Task::new(summary, settings.options(), &watch)),
+        })
+    }
+
+    /// Takes in the counts of `pass` over all rows.
+    ///
+    /// # Errors
+    /// If the counts don't agree with those of the passes before.
+    #[doc(hidden)]
+    pub fn absorb(&mut self, pass: &Pass, counts: Partial) -> Result<()> {
+        self.summariser.absorb(pass, counts).map_err(|error| error.in_column(&self.name))
+    }
+
+    /// Lets the engine choose the bins.
+    ///
+    /// # Errors
+    /// If the column can't be binned as it is, or the engine fails.
+    #[doc(hidden)]
+    pub fn finish(self, watch: &Watch) -> Result<Binning> {
+        let binning = self
+            .summariser
+            .finish()
+            .and_then(|summary| choose(&self.name, summary, &self.settings, watch));
+        binning.map_err(|error| error.in_column(&self.name))
+    }
+
+    /// Makes every pass over a column that lies in memory, and finishes.
+    ///
+    /// # Errors
+    /// As [`fit`], and if `watch` stops the work.
+    pub fn run(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Binning> {
+        self.make_passes(column, target, watch)?;
+        self.finish(watch)
+    }
+
+    /// Makes every pass over a column that lies in memory, and gives what the engine would see.
+    ///
+    /// # Errors
+    /// As [`Study::run`].
+    #[doc(hidden)]
+    pub fn summarise(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Summary> {
+        self.make_passes(column, target, watch)?;
+        self.summariser.finish()
+    }
+
+    fn check(&self, column: &Column, target: &Target) -> Result<()> {
+        if column.dtype() != self.settings.dtype() {
+            fail!(
+                Type,
+                "the settings are for a column of type {}, not {}",
+                self.settings.dtype(),
+                column.dtype()
+            );
+        }
+        if target.coding() != self.summariser.coding() {
+            fail!(Target, "the study was made for another target");
+        }
+        same_length(column, target)
+    }
+
+    fn make_passes(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
+        self.check(column, target).map_err(|error| error.in_column(&self.name))?;
+        while let Some(pass) = self.next_pass(column) {
+            let counts =
+                pass.run(column, target, watch).map_err(|error| error.in_column(&self.name))?;
+            self.absorb(&pass, counts)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn same_length(column: &Column, target: &Target) -> Result<()> {
+    if column.len() != target.len() {
+        fail!(
+            Data,
+            "it has {} rows but the target has {}; give one target value per row",
+            column.len(),
+            target.len()
+        );
+    }
+    Ok(())
+}

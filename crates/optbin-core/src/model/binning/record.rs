@@ -1,0 +1,168 @@
+//! The facts that define a binning, and their checks.
+
+use std::sync::Arc;
+
+use crate::bins::{BinMap, Fallback, Place, Rule};
+use crate::data::DataType;
+use crate::options::{Missing, Options, Trend};
+use crate::stats::Counts;
+use crate::target::{TargetInfo, TargetKind};
+use crate::util::error::fail;
+use crate::util::limits::MAX_CLASSES;
+use crate::util::{Finding, Result, choices};
+
+/// The missing rows, or those of one group of special values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reserved {
+    /// The position in `special_values`, or `None` for the missing rows.
+    pub special: Option<usize>,
+    /// The rows.
+    pub counts: Counts,
+    /// The regular bin that the rows have been moved into.
+    pub into: Option<usize>,
+}
+
+choices! {
+    /// The kind of an [`Edit`].
+    Action {
+        /// Other cuts or groups.
+        #[default]
+        Rebin = "rebin",
+        /// Bins joined.
+        Merge = "merge",
+        /// A bin cut in two.
+        Split = "split",
+        /// Missing or special values put into a bin, or taken out.
+        Move = "move",
+        /// The same bins, counted on other rows.
+        Refit = "refit",
+        /// Cuts or groups that no engine chose.
+        Given = "given",
+    }
+}
+
+/// One change by hand.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edit {
+    /// Its kind.
+    pub action: Action,
+    /// What it did, in words.
+    pub change: String,
+    /// Why, in the user's words.
+    pub reason: Option<String>,
+    /// The IV before it, if there were bins.
+    pub iv_before: Option<f64>,
+    /// The IV after it.
+    pub iv_after: f64,
+    /// The shape that it was checked against.
+    pub trend: Option<Trend>,
+    /// Each limit that the bins did not meet after it.
+    pub breaks: Vec<String>,
+}
+
+/// All that defines a [`Binning`](super::Binning).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// The name of the feature.
+    pub feature: String,
+    /// The type of its column.
+    pub dtype: DataType,
+    /// The target.
+    pub target: TargetInfo,
+    /// Every setting as resolved.
+    pub options: Options,
+    /// How regular values find their bin.
+    pub rule: Arc<Rule>,
+    /// The regular rows of each regular bin. There are none if no row was regular.
+    pub regular: Vec<Counts>,
+    /// Special groups in their order, then the missing rows. What is not listed is unseen.
+    pub reserved: Vec<Reserved>,
+    /// The WoE of every bin, so that a model scores alike wherever logarithms round otherwise.
+    /// If empty, it is computed.
+    pub woe: Vec<Vec<f64>>,
+    /// What the fit found.
+    pub findings: Vec<Finding>,
+    /// The changes by hand since, the oldest first.
+    pub edits: Vec<Edit>,
+}
+
+impl Record {
+    /// Refuses a record under which some value would have no bin, or two.
+    pub(super) fn check(&self) -> Result<()> {
+        self.options.check(&self.dtype)?;
+        let classes = match self.target.kind {
+            TargetKind::Binary => 2..=2,
+            TargetKind::Multiclass => 2..=MAX_CLASSES,
+            TargetKind::Continuous => 0..=0,
+        };
+        if !classes.contains(&self.target.classes.len()) {
+            fail!(
+                Data,
+                "a {} target can't have {} classes",
+                self.target.kind,
+                self.target.classes.len()
+            );
+        }
+        self.check_rule()?;
+        let position =
+            |entry: &Reserved| entry.special.unwrap_or(self.options.special_values.len());
+        let known = |entry: &Reserved| {
+            entry.special.is_none_or(|at| at < self.options.special_values.len())
+                && entry.into.is_none_or(|bin| bin < self.regular.len())
+        };
+        if !self.reserved.iter().all(known)
+            || !self.reserved.is_sorted_by(|a, b| position(a) < position(b))
+        {
+            fail!(
+                Data,
+                "the missing and special bins are repeated, out of order or point to nothing"
+            );
+        }
+        let sound = |counts: &Counts| {
+            counts.lanes.len() == self.target.lanes()
+                && counts.lanes[..self.target.weight_lanes()]
+                    .iter()
+                    .chain([&counts.squares])
+                    .all(|count| *count >= 0.0)
+        };
+        if !self.regular.iter().chain(self.reserved.iter().map(|entry| &entry.counts)).all(sound) {
+            fail!(Data, "a bin's counts are negative or don't suit the target");
+        }
+        Ok(())
+    }
+
+    fn check_rule(&self) -> Result<()> {
+        let (kind, bins) = (self.rule.kind(), self.rule.bins());
+        let is_empty = self.regular.is_empty() && *self.rule == Rule::Cuts(Vec::new());
+        if kind != self.options.kind(&self.dtype) || (bins != self.regular.len() && !is_empty) {
+            let counted = self.regular.len();
+            fail!(
+                Data,
+                "there are counts for {counted} bins, which don't suit the {bins} {kind} bins"
+            );
+        }
+        self.rule.check(&self.dtype, &self.options.special_values)
+    }
+
+    /// Puts the missing and special entries in order, and drops those that are simply unseen.
+    /// The missing rows keep their bin where a policy fixes its WoE.
+    pub(crate) fn tidy_reserved(&mut self) {
+        let fixed = matches!(self.options.missing, Missing::Neutral | Missing::Worst);
+        self.reserved.sort_by_key(|entry| entry.special.unwrap_or(usize::MAX));
+        self.reserved.retain(|entry| {
+            entry.into.is_some()
+                || entry.counts.weight(&self.target) > 0.0
+                || (fixed && entry.special.is_none())
+        });
+    }
+
+    pub(super) fn map(&self) -> BinMap {
+        let place = |special| match self.reserved.iter().find(|entry| entry.special == special) {
+            Some(entry) => entry.into.map_or(Place::Own, Place::Into),
+            None => Place::Unseen,
+        };
+        let (rule, options) = ((self.rule.clone(), self.regular.len()), &self.options);
+        let fallback = Fallback::of(options);
+        BinMap::new(&self.feature, &self.dtype, rule, &options.special_values, place, fallback)
+    }
+}

@@ -1,0 +1,98 @@
+//! Figures that describe a binning as a whole.
+
+use super::Binning;
+use crate::data::Value;
+use crate::options::{MeasuredBins, Trend, Violation};
+use crate::stats::{Counts, Discrimination, Measure};
+use crate::target::TargetKind;
+
+impl Binning {
+    /// The information value, summed over the classes of a multiclass target.
+    pub fn iv(&self) -> f64 {
+        self.bins.iter().map(|bin| bin.iv).sum()
+    }
+
+    /// The customary word for the IV; none for a continuous target, whose IV is in its own units.
+    pub fn iv_class(&self) -> Option<&'static str> {
+        let iv = self.iv() / self.target().outputs() as f64;
+        let classes = [(0.5, "Suspicious"), (0.3, "Strong"), (0.1, "Medium"), (0.02, "Weak")];
+        let class = classes
+            .into_iter()
+            .find(|(least, _)| iv >= *least)
+            .map_or("Unpredictive", |(_, class)| class);
+        (self.target().kind != TargetKind::Continuous).then_some(class)
+    }
+
+    /// The event rate of some rows, the rate of one class, or the mean of a continuous target.
+    pub fn rate(&self, counts: &Counts, output: usize) -> f64 {
+        let target = self.target();
+        let lane = if target.kind == TargetKind::Multiclass { output } else { 1 };
+        target.centre + counts.lanes[lane] / counts.weight(target)
+    }
+
+    /// The measure of the fit, and the lanes of each bin in its effective rows.
+    pub(crate) fn effective(&self) -> (Measure, Vec<Vec<f64>>) {
+        let scale = self.total().rows_per_weight(self.target());
+        let lanes = |bin: &super::Bin| bin.counts.lanes.iter().map(|count| count * scale).collect();
+        let measure = Measure::new(self.target(), self.total(), self.options().laplace_smoothing);
+        (measure, self.bins().iter().map(lanes).collect())
+    }
+
+    /// The shape that the regular bins' WoE has; for a multiclass target, the last class's.
+    pub fn trend(&self) -> Trend {
+        Trend::of(
+            &self
+                .regular_bins()
+                .iter()
+                .filter_map(|bin| bin.woe.last().copied())
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    /// The Gini coefficient and the KS statistic of the WoE as a score, for a binary target.
+    pub fn discrimination(&self) -> Option<Discrimination> {
+        let mut bins: Vec<_> = self.bins.iter().collect();
+        bins.sort_by(|a, b| b.woe[0].total_cmp(&a.woe[0]));
+        let weights = |tied: &[&super::Bin]| {
+            [0, 1].map(|class| tied.iter().map(|bin| bin.counts.lanes[class]).sum())
+        };
+        let ties = bins.chunk_by(|a, b| a.woe[0] == b.woe[0]).map(weights);
+        (self.target().kind == TargetKind::Binary).then(|| Discrimination::of(ties))?
+    }
+
+    /// Whether the order of the bins means something.
+    pub(crate) fn is_ordered(&self) -> bool {
+        self.options().is_ordered(self.dtype())
+    }
+
+    /// The regular bins that have rows: in their order if that means something, else by WoE.
+    pub(crate) fn in_order(&self, output: usize) -> Vec<usize> {
+        let bins = self.regular_bins();
+        let has_rows = |bin: &usize| bins[*bin].counts.weight(self.target()) > 0.0;
+        let mut order: Vec<_> = (0..bins.len()).filter(has_rows).collect();
+        if !self.is_ordered() {
+            order.sort_by(|a, b| bins[*a].woe[output].total_cmp(&bins[*b].woe[output]));
+        }
+        order
+    }
+
+    /// The limits of the fit that its bins break, if they should have the shape `trend`.
+    pub(crate) fn violations(&self, trend: Trend) -> Vec<Violation> {
+        let (last, regular) = (self.target().outputs() - 1, self.regular_bins());
+        let (measure, lanes) = self.effective();
+        let bin_of = |level: &Value| {
+            Some(self.map.slot_of_level(level, self.dtype())).filter(|bin| *bin < regular.len())
+        };
+        let bins = MeasuredBins {
+            target: self.target(),
+            measure: &measure,
+            lanes: &lanes[..regular.len()],
+            woe: &regular.iter().map(|bin| bin.woe[last]).collect::<Vec<_>>(),
+            order: &self.in_order(last),
+            trend: if self.is_ordered() { trend } else { Trend::None },
+            cuts: self.cuts(),
+            bin_of: &bin_of,
+        };
+        bins.violations(self.options())
+    }
+}

@@ -1,0 +1,194 @@
+//! What a scorecard holds, and the checks that it holds together.
+
+use super::{Distribution, Regression, Scaling};
+use crate::model::{Binning, Model, Origin};
+use crate::score::Scorer;
+use crate::target::TargetKind;
+use crate::util::error::fail;
+use crate::util::{Result, choices};
+
+/// One feature of a card.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CardTerm {
+    /// Its name in the model.
+    pub feature: String,
+    /// What each slot adds to the log-odds of the event: each bin, and then an unseen value.
+    pub log_odds: Vec<f64>,
+    /// The points of each slot, which follow from the log-odds and the scaling.
+    pub points: Vec<f64>,
+}
+
+/// How a card's log-odds were found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Method {
+    /// By a logistic regression on each feature's WoE.
+    Woe(Regression),
+}
+
+choices! {
+    /// Why a binned feature is not on a card.
+    DropReason {
+        /// It was not among the candidates.
+        #[default]
+        NotChosen = "not_chosen",
+        /// Every row has the same WoE.
+        Constant = "constant",
+        /// Its WoE follows from that of earlier features.
+        Duplicate = "duplicate",
+        /// It sets apart rows of one class only.
+        Separation = "separation",
+        /// Its riskier bins would get more points.
+        WrongSign = "wrong_sign",
+        /// It fails its test.
+        NotSignificant = "not_significant",
+        /// The card is full.
+        MaxFeatures = "max_features",
+        /// It would enter, but it or another feature would then have to leave.
+        Unstable = "unstable",
+    }
+}
+
+/// A binned feature that is not on the card.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dropped {
+    /// Its name.
+    pub feature: String,
+    /// Why.
+    pub reason: DropReason,
+    /// The details.
+    pub note: String,
+}
+
+impl Dropped {
+    /// The first few features with their notes, for a message.
+    pub(super) fn listed<'d>(mut dropped: impl Iterator<Item = &'d Self>) -> String {
+        let notes = dropped.by_ref().take(5).map(|it| format!("`{}`: {}", it.feature, it.note));
+        let shown = notes.collect::<Vec<_>>().join("; ");
+        match dropped.count() {
+            0 => shown,
+            rest => format!("{shown}; and {rest} more"),
+        }
+    }
+}
+
+/// All that a [`Scorecard`] adds to its model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CardParts {
+    /// Where the rows of its fit came from.
+    pub origin: Origin,
+    /// The scale of the score.
+    pub scaling: Scaling,
+    /// The log-odds of the event before any term is added.
+    pub intercept: f64,
+    /// The features, in the order in which their points are added.
+    pub terms: Vec<CardTerm>,
+    /// How the log-odds were found.
+    pub method: Method,
+    /// The other binned features.
+    pub dropped: Vec<Dropped>,
+    /// The scores of the rows of its fit.
+    pub development: Distribution,
+}
+
+/// Points for each bin of some of a model's features, which add up to a score.
+///
+/// ```no_run
+/// use optbin_core::Scorecard;
+///
+/// let card = Scorecard::load("card.json")?;
+/// assert!(card.features().eq(["age", "housing"]));
+/// let score = card.score_row([41.into(), "rent".into()])?;
+/// # Ok::<(), optbin_core::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Scorecard {
+    model: Model,
+    parts: CardParts,
+    /// The scorers of the score and of the probability, kept so that a row needs no allocation.
+    pub(super) totals: [Scorer; 2],
+}
+
+impl PartialEq for Scorecard {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.model, &self.parts) == (&other.model, &other.parts)
+    }
+}
+
+impl Scorecard {
+    /// Checks the parts against each other and against the model.
+    pub(crate) fn new(model: Model, parts: CardParts) -> Result<Self> {
+        parts.check(&model)?;
+        if !parts.development.is_sound() {
+            fail!(Data, "the development sample's counts can't be right");
+        }
+        let totals = super::scoring::totals(&model, &parts);
+        Ok(Self { model, parts, totals })
+    }
+
+    /// The bins, also of the features that were dropped.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The scaling, each bin's log-odds and points, and how they were found.
+    pub fn parts(&self) -> &CardParts {
+        &self.parts
+    }
+
+    /// The columns that scoring takes, in order.
+    pub fn features(&self) -> impl Iterator<Item = &str> {
+        self.totals[0].features().iter().map(String::as_str)
+    }
+
+    /// Each term, with its bins.
+    pub fn terms(&self) -> impl Iterator<Item = (&Binning, &CardTerm)> {
+        self.parts.terms_in(&self.model)
+    }
+}
+
+/// Whether a stored figure is the computed one. Logarithms round otherwise on other machines.
+pub(super) fn agrees(stored: f64, computed: f64) -> bool {
+    (stored - computed).abs() <= 1e-9 * computed.abs().max(1.0)
+}
+
+impl CardParts {
+    pub(super) fn terms_in<'c>(
+        &'c self,
+        model: &'c Model,
+    ) -> impl Iterator<Item = (&'c Binning, &'c CardTerm)> {
+        self.terms.iter().filter_map(|term| Some((&**model.binning(&term.feature).ok()?, term)))
+    }
+
+    fn check(&self, model: &Model) -> Result<()> {
+        self.scaling.check()?;
+        let kept = self.terms.iter().map(|term| term.feature.as_str());
+        let mut listed: Vec<_> = kept.chain(self.dropped.iter().map(|it| &*it.feature)).collect();
+        let mut binned: Vec<_> = model.binnings().map(|binning| binning.feature()).collect();
+        listed.sort_unstable();
+        binned.sort_unstable();
+        if listed != binned || self.terms.is_empty() {
+            fail!(Data, "a card needs a feature, and must keep or drop each binned one, once");
+        }
+        if model.target()?.kind != TargetKind::Binary {
+            fail!(Target, "a scorecard needs a binary target");
+        }
+        for (binning, term) in self.terms_in(model) {
+            let exact = self.scaling.exact_points(self.intercept, self.terms.len(), &term.log_odds);
+            let exact = exact.map_err(|error| error.in_column(&term.feature))?;
+            let follows = |(points, exact): (&f64, &f64)| match self.scaling.whole_points {
+                true => points.fract() == 0.0 && (points - exact).abs() < 1.0,
+                false => agrees(*points, *exact),
+            };
+            let slots = binning.bins().len() + 1;
+            if [exact.len(), term.points.len()] != [slots; 2]
+                || !term.points.iter().zip(&exact).all(follows)
+            {
+                fail!(Data, "the points of `{}` are not what its log-odds give", term.feature);
+            }
+        }
+        match &self.method {
+            Method::Woe(regression) => regression.check(self.terms_in(model)),
+        }
+    }
+}

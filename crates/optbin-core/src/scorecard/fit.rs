@@ -1,0 +1,123 @@
+//! From a model and its rows to a scorecard.
+
+use std::sync::Arc;
+
+use super::regression::{self, SelectionRules};
+use super::{
+    CardOutput, CardParts, CardTerm, Distribution, DropReason, Dropped, Method, Scaling, Scorecard,
+};
+use crate::count::{CodedTable, Table};
+use crate::model::{Binning, Model};
+use crate::target::TargetKind;
+use crate::util::Result;
+use crate::util::error::fail;
+use crate::util::limits::MAX_CANDIDATES;
+
+/// What the user asks of a card.
+#[derive(Clone, Debug, Default)]
+pub struct CardOptions {
+    /// The scale of the score.
+    pub scaling: Scaling,
+    /// The candidates. `None` is every feature that has bins.
+    pub features: Option<Vec<String>>,
+    /// How to choose among them.
+    pub selection: SelectionRules,
+}
+
+/// The log-odds that some method has found.
+pub(super) struct Fitted {
+    pub intercept: f64,
+    /// The name of each feature that is kept, and what each of its slots adds.
+    pub terms: Vec<(String, Vec<f64>)>,
+    pub method: Method,
+    pub dropped: Vec<Dropped>,
+    pub warnings: Vec<String>,
+}
+
+impl Scorecard {
+    /// Fits an unpenalised logistic regression to a model's WoE, and scales it to points. Also
+    /// gives the warnings that are due, such as of features that were dropped unasked.
+    ///
+    /// # Errors
+    /// If an option is out of range, the target is not binary, the features separate it perfectly,
+    /// or no feature is left.
+    pub fn fit(model: &Model, table: &Table, options: &CardOptions) -> Result<(Self, Vec<String>)> {
+        let candidates = candidates(model, options.features.as_deref())?;
+        let (scaling, rules) = (options.scaling, options.selection.checked()?);
+        scaling.check()?;
+        if table.target().is_none() {
+            fail!(Target, "a scorecard needs a target with rows of both classes");
+        }
+        let coded = CodedTable::like(table, model, model.origin())?;
+        let Fitted { intercept, terms, method, dropped, warnings } =
+            regression::fit(&candidates, &coded, rules)?;
+        let count = terms.len();
+        let scaled = |(feature, log_odds): (String, Vec<f64>)| {
+            let exact = scaling.exact_points(intercept, count, &log_odds);
+            let mut points = exact.map_err(|error| error.in_column(&feature))?;
+            if scaling.whole_points {
+                points.iter_mut().for_each(|x| *x = x.round() + 0.0);
+            }
+            Ok(CardTerm { feature, log_odds, points })
+        };
+        let terms: Vec<CardTerm> = terms.into_iter().map(scaled).collect::<Result<_>>()?;
+        let mut parts = CardParts {
+            origin: table.origin(model.origin()),
+            dropped: in_model_order(model, &terms, dropped),
+            development: Distribution::default(),
+            scaling,
+            intercept,
+            terms,
+            method,
+        };
+        parts.development =
+            Distribution::of(&coded, &parts.scorer(model, CardOutput::Score), &scaling)?.0;
+        Ok((Self::new(model.clone(), parts)?, warnings))
+    }
+}
+
+fn candidates<'m>(model: &'m Model, named: Option<&[String]>) -> Result<Vec<&'m Arc<Binning>>> {
+    let mut seen = foldhash::HashSet::default();
+    let candidates: Vec<_> = match named {
+        Some(names) => {
+            let names = names.iter().filter(|name| seen.insert(*name));
+            names.map(|name| model.binning(name)).collect::<Result<_>>()?
+        }
+        None => model.binnings().collect(),
+    };
+    let Some(first) = candidates.first() else {
+        fail!(Data, "no feature is left for the scorecard: none was given that has bins");
+    };
+    if candidates.len() > MAX_CANDIDATES {
+        fail!(
+            Limit,
+            "there are {} candidates, past the limit of {MAX_CANDIDATES}; screen them with \
+             model.select() first",
+            candidates.len()
+        );
+    }
+    match first.target().kind {
+        TargetKind::Binary => Ok(candidates),
+        kind => fail!(Target, "a scorecard needs a binary target, and this model's is {kind}"),
+    }
+}
+
+/// Every binned feature that is not on the card. One with no other reason was no candidate.
+fn in_model_order(model: &Model, terms: &[CardTerm], dropped: Vec<Dropped>) -> Vec<Dropped> {
+    let kept: foldhash::HashSet<&str> = terms.iter().map(|term| &*term.feature).collect();
+    let mut dropped: foldhash::HashMap<_, _> =
+        dropped.into_iter().map(|it| (it.feature.clone(), it)).collect();
+    let entry = |name: &str| {
+        dropped.remove(name).unwrap_or_else(|| Dropped {
+            feature: name.to_owned(),
+            reason: DropReason::NotChosen,
+            note: "it was not in feature=".to_owned(),
+        })
+    };
+    model
+        .binnings()
+        .map(|binning| binning.feature())
+        .filter(|name| !kept.contains(name))
+        .map(entry)
+        .collect()
+}

@@ -1,0 +1,185 @@
+//! The logistic regression on WoE, with its choice of features.
+//!
+//! Every vector and matrix here has the intercept at position 0 and candidate `i` at `i + 1`.
+//! A candidate that is left out has the coefficient 0.
+
+mod derivatives;
+mod newton;
+mod pivot;
+mod selection;
+mod stepwise;
+
+use std::sync::Arc;
+
+pub(crate) use derivatives::NewtonStep;
+
+use super::card::agrees;
+use super::fit::Fitted;
+use super::{CardTerm, DropReason, Dropped, Method};
+use crate::count::CodedTable;
+use crate::model::{Binning, Output};
+use crate::stats::two_sided_p;
+use crate::util::error::fail;
+use crate::util::messages::significant;
+use crate::util::{Result, choices};
+use derivatives::Design;
+
+choices! {
+    /// What to do with a feature whose coefficient would be negative.
+    WrongSign {
+        /// Fit the most likely card that has no negative coefficient.
+        #[default]
+        Drop = "drop",
+        /// Fit without that bound, and warn.
+        Keep = "keep",
+    }
+}
+
+choices! {
+    /// Where a selection step by step starts.
+    Stepwise {
+        /// From no feature.
+        #[default]
+        Forward = "forward",
+        /// From all of them.
+        Backward = "backward",
+    }
+}
+
+/// How to choose a card's features.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SelectionRules {
+    /// What to do with a feature whose coefficient would be negative.
+    pub wrong_sign: WrongSign,
+    /// Whether features enter by their score test and leave by their Wald test.
+    pub stepwise: Option<Stepwise>,
+    /// The level of both tests. `None` is 0.05.
+    pub p_value: Option<f64>,
+    /// With `stepwise`, the most features.
+    pub max_features: Option<usize>,
+}
+
+impl SelectionRules {
+    /// The rules with their defaults filled in.
+    pub(super) fn checked(self) -> Result<Self> {
+        if self.stepwise.is_none() && (self.p_value.is_some() || self.max_features.is_some()) {
+            fail!(Option, "`p_value` and `max_features` need stepwise=True");
+        }
+        if let Some(p_value) = self.p_value.filter(|p| !(*p > 0.0 && *p <= 1.0)) {
+            fail!(Option, "`p_value` ({p_value}) must be above 0 and at most 1");
+        }
+        if self.max_features == Some(0) {
+            fail!(Option, "`max_features` (0) must be a whole number of at least 1");
+        }
+        Ok(Self { p_value: self.stepwise.map(|_| self.p_value.unwrap_or(0.05)), ..self })
+    }
+}
+
+/// A coefficient for the log-odds of the event.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// Its value.
+    pub coefficient: f64,
+    /// Its standard error.
+    pub std_error: f64,
+    /// Its feature's variance inflation factor. The intercept has none.
+    pub vif: Option<f64>,
+}
+
+impl Estimate {
+    /// Wald's statistic.
+    pub fn z(&self) -> f64 {
+        self.coefficient / self.std_error
+    }
+
+    /// Its two-sided p-value.
+    pub fn p_value(&self) -> f64 {
+        two_sided_p(self.z())
+    }
+}
+
+/// What a regression on WoE found.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regression {
+    /// How the features were chosen.
+    pub selection: SelectionRules,
+    /// The intercept.
+    pub intercept: Estimate,
+    /// The coefficient of each term's WoE.
+    pub slopes: Vec<Estimate>,
+}
+
+impl Regression {
+    /// Refuses terms whose log-odds are not their WoE times their coefficient.
+    pub(super) fn check<'t>(
+        &self,
+        terms: impl Iterator<Item = (&'t Binning, &'t CardTerm)>,
+    ) -> Result<()> {
+        let terms: Vec<_> = terms.collect();
+        let has_error = |estimate: &Estimate| estimate.std_error > 0.0;
+        if terms.len() != self.slopes.len()
+            || !self.slopes.iter().chain([&self.intercept]).all(has_error)
+        {
+            fail!(Data, "each term needs a coefficient with a positive standard error");
+        }
+        for ((binning, term), slope) in terms.into_iter().zip(&self.slopes) {
+            if !term.log_odds.iter().zip(slope.log_odds(binning)).all(|(a, b)| agrees(*a, b)) {
+                fail!(
+                    Data,
+                    "the log-odds of `{}` are not what its coefficient gives",
+                    term.feature
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Estimate {
+    /// What each slot of a feature with this coefficient adds to the log-odds.
+    pub(crate) fn log_odds(&self, binning: &Binning) -> Vec<f64> {
+        binning.slot_values(Output::Woe, 0).iter().map(|woe| self.coefficient * woe).collect()
+    }
+}
+
+pub(super) fn fit(
+    candidates: &[&Arc<Binning>],
+    table: &CodedTable,
+    rules: SelectionRules,
+) -> Result<Fitted> {
+    let (design, mut warnings) = Design::new(candidates, table)?;
+    let names: Vec<&str> =
+        [""].into_iter().chain(candidates.iter().map(|it| it.feature())).collect();
+    let selection::Selected { active, intercept, slopes, dropped } =
+        selection::select(&design, &names, rules)?;
+    warnings.extend(dropped_unasked(&dropped, rules));
+    let mut terms = Vec::new();
+    for (at, slope) in active.into_iter().zip(&slopes) {
+        terms.push((names[at].to_owned(), slope.log_odds(candidates[at - 1])));
+        if slope.coefficient < 0.0 {
+            warnings.push(format!(
+                "column `{}`: its coefficient has the wrong sign ({}, p = {}), so its riskier bins get more points",
+                names[at],
+                significant(slope.coefficient, 3),
+                significant(slope.p_value(), 2)
+            ));
+        }
+    }
+    let method = Method::Woe(Regression { selection: rules, intercept, slopes });
+    Ok(Fitted { intercept: intercept.coefficient, terms, method, dropped, warnings })
+}
+
+/// Warnings about features that were dropped without the user's asking.
+fn dropped_unasked(dropped: &[Dropped], rules: SelectionRules) -> Vec<String> {
+    let unasked = [
+        Some((DropReason::Duplicate, "as duplicates")),
+        Some((DropReason::Separation, "for separation")),
+        rules.stepwise.is_none().then_some((DropReason::WrongSign, "for the wrong sign")),
+    ];
+    let warning = |(reason, words)| {
+        let notes = Dropped::listed(dropped.iter().filter(|it| it.reason == reason));
+        (!notes.is_empty())
+            .then(|| format!("dropped from the scorecard {words}: {notes}. See dropped()"))
+    };
+    unasked.into_iter().flatten().filter_map(warning).collect()
+}

@@ -1,0 +1,183 @@
+//! Chooses the features of a card, and says why each of the others is left out.
+
+use nalgebra::DMatrix;
+
+use super::derivatives::Design;
+use super::newton::{Maximum, Point, Separation};
+use super::pivot::Pivoted;
+use super::stepwise::{self, Quadratic};
+use super::{Estimate, SelectionRules, Stepwise, WrongSign};
+use crate::data::Value;
+use crate::scorecard::{DropReason, Dropped};
+use crate::util::Result;
+use crate::util::error::fail;
+use crate::util::messages::{all_of, significant};
+
+/// A column is a duplicate when the others leave less than this share of its variance.
+const UNEXPLAINED: f64 = 1e-9;
+/// A feature has a part in a separation from this share of the largest part.
+const INVOLVED: f64 = 0.2;
+
+pub(super) struct Selected {
+    /// The positions of the features that are kept.
+    pub active: Vec<usize>,
+    pub intercept: Estimate,
+    pub slopes: Vec<Estimate>,
+    pub dropped: Vec<Dropped>,
+}
+
+struct Selection<'s> {
+    design: &'s Design<'s>,
+    names: &'s [&'s str],
+    rules: SelectionRules,
+    /// That of the WoE columns, with zeros at the intercept's position.
+    covariance: DMatrix<f64>,
+    /// The columns that are still in the running.
+    candidates: Vec<usize>,
+    dropped: Vec<Dropped>,
+}
+
+pub(super) fn select(design: &Design, names: &[&str], rules: SelectionRules) -> Result<Selected> {
+    let means = design.gram.column(0) / design.rows();
+    let covariance = &design.gram / design.rows() - &means * means.transpose();
+    let mut selection =
+        Selection { design, names, rules, covariance, candidates: Vec::new(), dropped: Vec::new() };
+    selection.keep_independent();
+    let (point, active) = loop {
+        match selection.choose()? {
+            Maximum::Finite(found) => break found,
+            Maximum::Infinite(separation) => selection.drop_separating(&separation)?,
+        }
+    };
+    let model = Quadratic::new(&point, &active);
+    for at in
+        std::mem::take(&mut selection.candidates).into_iter().filter(|at| !active.contains(at))
+    {
+        let (reason, note) = selection.why_not(model.estimate(at), active.len());
+        selection.drop(at, reason, note);
+    }
+    if active.is_empty() {
+        fail!(
+            Data,
+            "no feature is left for the scorecard. {}",
+            Dropped::listed(selection.dropped.iter())
+        );
+    }
+    let estimate =
+        |at: usize| Estimate { coefficient: point.coefficients[at], ..model.estimate(at) };
+    let with_vif = |(at, vif): (&usize, f64)| Estimate { vif: Some(vif), ..estimate(*at) };
+    let slopes = active.iter().zip(selection.vif(&active)).map(with_vif).collect();
+    Ok(Selected { intercept: estimate(0), slopes, active, dropped: selection.dropped })
+}
+
+impl Selection<'_> {
+    fn drop(&mut self, at: usize, reason: DropReason, note: String) {
+        self.dropped.push(Dropped { feature: self.names[at].to_owned(), reason, note });
+    }
+
+    fn listed(&self, positions: impl Iterator<Item = usize>) -> String {
+        all_of(positions.map(|at| format!("`{}`", self.names[at])))
+    }
+
+    /// Takes as candidates the columns that vary and that earlier ones don't determine.
+    fn keep_independent(&mut self) {
+        let mut pivoted = Pivoted::new(self.covariance.clone());
+        for at in 1..self.names.len() {
+            let variance = self.covariance[(at, at)];
+            let mean_square = self.design.gram[(at, at)] / self.design.rows();
+            if variance <= UNEXPLAINED * mean_square + 1e-24 {
+                self.drop(at, DropReason::Constant, "every row has the same WoE".to_owned());
+            } else if pivoted.matrix[(at, at)] > UNEXPLAINED * variance {
+                pivoted.toggle(at);
+            } else {
+                let part = |other: usize| {
+                    pivoted.matrix[(other, at)].powi(2) * self.covariance[(other, other)]
+                };
+                let others = self
+                    .listed(pivoted.active().into_iter().filter(|it| part(*it) > 1e-6 * variance));
+                self.drop(
+                    at,
+                    DropReason::Duplicate,
+                    format!("its WoE follows from that of {others}"),
+                );
+            }
+        }
+        self.candidates = pivoted.active();
+    }
+
+    /// The fit of the chosen columns, and those columns.
+    ///
+    /// Under the bound on signs there is only one most likely card, so it does not depend on the
+    /// order of the features.
+    fn choose(&self) -> Result<Maximum<(Point, Vec<usize>)>> {
+        let (null, bounded) = (self.design.null_point(), self.rules.wrong_sign == WrongSign::Drop);
+        let start = if self.rules.stepwise == Some(Stepwise::Forward) || self.candidates.is_empty()
+        {
+            (null, Vec::new())
+        } else {
+            let point = match self.design.maximise(&self.candidates, bounded, &null)? {
+                Maximum::Finite(point) => point,
+                Maximum::Infinite(separation) => return Ok(Maximum::Infinite(separation)),
+            };
+            let counts = |at: &usize| !bounded || point.coefficients[*at] > 1e-9;
+            let active = self.candidates.iter().copied().filter(counts).collect();
+            (point, active)
+        };
+        match self.rules.stepwise {
+            Some(_) => stepwise::select(self.design, &self.candidates, self.rules, start),
+            None => Ok(Maximum::Finite(start)),
+        }
+    }
+
+    fn drop_separating(&mut self, separation: &Separation) -> Result<()> {
+        let part = |at: usize| separation.direction[at] * self.covariance[(at, at)].max(0.0).sqrt();
+        let candidates = || self.candidates.iter().copied();
+        let largest = candidates().map(|at| part(at).abs()).fold(0.0, f64::max);
+        let involved = self.listed(candidates().filter(|at| part(*at).abs() > INVOLVED * largest));
+        // Of features that separate together, one that would get the wrong sign goes first.
+        let by_part = |at: &usize| Value::Float(part(*at));
+        let wrong = candidates().min_by_key(by_part).filter(|at| part(*at) < -INVOLVED * largest);
+        let first = wrong.or_else(|| candidates().max_by_key(by_part));
+        let Some(at) = first.filter(|_| !separation.is_complete) else {
+            fail!(
+                Data,
+                "the WoE of {involved} separates the target perfectly, so the regression has no finite \
+                 fit. Look for a leak or add rows, and name the other features in feature="
+            );
+        };
+        self.candidates.retain(|other| *other != at);
+        let note = format!(
+            "the WoE of {involved} sets apart rows of only one class, so its coefficient would be \
+             infinite; look for a leak, or make those rows a rule outside the card"
+        );
+        self.drop(at, DropReason::Separation, note);
+        Ok(())
+    }
+
+    fn why_not(&self, added: Estimate, kept: usize) -> (DropReason, String) {
+        let (rules, p) = (self.rules, added.p_value());
+        let note = format!(
+            "added to the card, its coefficient would be about {} (p = {})",
+            significant(added.coefficient, 2),
+            significant(p, 2)
+        );
+        let is_wrong = rules.wrong_sign == WrongSign::Drop && added.coefficient < 0.0;
+        if rules.p_value.is_some_and(|level| p >= level) {
+            (DropReason::NotSignificant, note)
+        } else if rules.stepwise.is_none() || is_wrong {
+            (DropReason::WrongSign, note)
+        } else if rules.max_features == Some(kept) {
+            (DropReason::MaxFeatures, note)
+        } else {
+            (DropReason::Unstable, format!("{note}, but it or another feature then fails its test"))
+        }
+    }
+
+    /// The variance inflation factor of each of these columns among them.
+    fn vif(&self, active: &[usize]) -> Vec<f64> {
+        let own = self.covariance.select_rows(active).select_columns(active);
+        let mut pivoted = Pivoted::new(own.clone());
+        (0..active.len()).for_each(|at| pivoted.toggle(at));
+        (0..active.len()).map(|at| -pivoted.matrix[(at, at)] * own[(at, at)]).collect()
+    }
+}

@@ -1,0 +1,17 @@
+//! The statistics that the other layers report and choose by. Each is defined here and nowhere else.
+
+mod counts;
+mod difference;
+pub(crate) mod logistic;
+pub(crate) mod psi;
+pub(crate) mod ranking;
+pub(crate) mod tally;
+mod woe;
+
+pub use counts::Counts;
+pub(crate) use difference::{NOISE_Z, critical_z, two_sided_p};
+pub(crate) use psi::Shares;
+pub use psi::ShiftSize;
+pub use ranking::Discrimination;
+pub(crate) use tally::Tally;
+pub use woe::{Evidence, Measure};

@@ -1,0 +1,50 @@
+//! Phrases that messages share.
+
+use std::fmt::Display;
+
+/// How many items a message lists before it only counts the rest.
+pub(crate) const SHOWN: usize = 5;
+
+/// "a, b, c, d, e and 7 more".
+pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown = all_of(items.by_ref().take(SHOWN));
+    match items.count() {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// "a, b, c".
+pub fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// "1 row" or "3 rows".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = count.to_string();
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A number rounded to some significant digits, with an exponent if it is tiny.
+pub fn significant(x: f64, digits: usize) -> String {
+    let rounded: f64 = format!("{x:.*e}", digits - 1).parse().unwrap_or(x);
+    if rounded != 0.0 && rounded.abs() < 1e-4 {
+        format!("{rounded:e}")
+    } else {
+        rounded.to_string()
+    }
+}
+
+/// "; did you mean `x`?" for the nearest known name, or nothing if there is none.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |other: &str| {
+        let (a, b) = (name.to_lowercase(), other.to_lowercase());
+        strsim::normalized_damerau_levenshtein(&a, &b) + strsim::jaro_winkler(&a, &b)
+    };
+    known
+        .into_iter()
+        .map(|other| (likeness(other), other))
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(String::new, |(_, other)| format!("; did you mean `{other}`?"))
+}

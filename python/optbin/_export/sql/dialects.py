@@ -1,0 +1,180 @@
+"""What differs between the dialects. In a template, `{0}` is a column or a literal's text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+
+from optbin import _core
+from optbin._export.sql import spelling
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str = "ansi"
+    identifier: Callable[[str], str] = spelling.double_quoted
+    text: Callable[[str], str] = spelling.standard_text
+    #: A float that a column is compared with, where an error in its last bit would move a row.
+    bound: Callable[[float], str] = spelling.with_exponent
+    double: str = "DOUBLE PRECISION"
+    #: The default holds whether NaN is unordered or the greatest number. None: there is no NaN.
+    is_nan: str | None = "NOT ({0} <= 0 OR -{0} <= 0)"
+    booleans: tuple[str, str] = ("FALSE", "TRUE")
+    #: How a column of each type is read, so that values compare as they do in optbin.
+    views: Mapping[str, str] = field(default_factory=dict)
+    #: What the view of a text column appends, where comparisons ignore trailing spaces.
+    text_end: str = ""
+    #: The literal of each type of time. A type that is absent has no counterpart.
+    times: Mapping[str, str] = field(default_factory=dict)
+    #: The most decimals of a second that a column can hold, if not six, by type.
+    decimals: Mapping[str, int] = field(default_factory=dict)
+    star: str = "*"
+
+
+_DATE = {"date": "DATE '{0}'"}
+_TIME = {"time": "TIME '{0}'"}
+_NAIVE = {**_DATE, "timestamp": "TIMESTAMP '{0}'"}
+_STANDARD = {**_NAIVE, **_TIME, "zoned": "TIMESTAMP WITH TIME ZONE '{0}+00:00'"}
+_SECONDS = {"duration": "INTERVAL '{0} seconds'"}
+_NANOSECONDS = dict.fromkeys(["timestamp", "zoned", "time"], 9)
+# SQLite keeps times as ISO 8601 text. This is that text in UTC, with nine decimals.
+_SQLITE_MOMENT = (
+    "datetime(substr({0}, 1, 19) || ltrim(substr({0}, 20), '.0123456789'))"
+    " || substr(printf('%.9f', '0' || substr({0}, 20)), 2)"
+)
+
+_MYSQL = Dialect(
+    "mysql",
+    identifier=spelling.backquoted,
+    text=spelling.mysql_text,
+    double="DOUBLE",
+    is_nan=None,
+    views={"text": "CAST(CONVERT({0} USING utf8mb4) AS BINARY)"},
+    times={**_NAIVE, **_TIME, "zoned": "TIMESTAMP '{0}'"},
+)
+_SPARK = Dialect(
+    "spark",
+    identifier=spelling.spark_identifier,
+    text=spelling.escaped_text,
+    double="DOUBLE",
+    is_nan="isnan({0})",
+    views={"text": "CAST({0} AS STRING)"},
+    times={
+        **_DATE,
+        "timestamp": "TIMESTAMP_NTZ '{0}'",
+        "zoned": "TIMESTAMP '{0}+00:00'",
+        "duration": "INTERVAL '{0}' SECOND",
+    },
+)
+_ALL = [
+    Dialect(times=_STANDARD),
+    Dialect(
+        "postgres",
+        text=spelling.postgres_text,
+        is_nan="{0} = 'NaN'",
+        views={"text": 'CAST({0} AS TEXT) COLLATE "C"'},
+        times={**_STANDARD, **_SECONDS},
+    ),
+    _MYSQL,
+    replace(_MYSQL, name="mariadb"),
+    Dialect(
+        "sqlserver",
+        identifier=spelling.bracketed,
+        text=spelling.sqlserver_text,
+        double="FLOAT",
+        is_nan=None,
+        booleans=("0", "1"),
+        views={"text": "(CAST({0} AS NVARCHAR(MAX)) + N'|') COLLATE Latin1_General_100_BIN2"},
+        text_end="|",
+        times={
+            "date": "CAST('{0}' AS DATE)",
+            "timestamp": "CAST('{0}' AS DATETIME2)",
+            "zoned": "CAST('{0} +00:00' AS DATETIMEOFFSET)",
+            "time": "CAST('{0}' AS TIME)",
+        },
+        decimals=dict.fromkeys(_NANOSECONDS, 7),
+    ),
+    Dialect(
+        "oracle",
+        bound=spelling.oracle_double,
+        double="BINARY_DOUBLE",
+        is_nan="{0} = BINARY_DOUBLE_NAN",
+        booleans=("0", "1"),
+        times={**_NAIVE, "zoned": "TIMESTAMP '{0} +00:00'"},
+        decimals=_NANOSECONDS,
+        star="{0}.*",
+    ),
+    _SPARK,
+    replace(_SPARK, name="hive", is_nan=Dialect.is_nan, times=_NAIVE, decimals=_NANOSECONDS),
+    replace(_SPARK, name="databricks"),
+    Dialect(
+        "bigquery",
+        identifier=spelling.bigquery_identifier,
+        text=spelling.escaped_text,
+        double="FLOAT64",
+        is_nan="IS_NAN({0})",
+        views={"text": "COLLATE({0}, '')"},
+        times={**_DATE, **_TIME, "timestamp": "DATETIME '{0}'", "zoned": "TIMESTAMP '{0}+00:00'"},
+    ),
+    Dialect(
+        "snowflake",
+        text=spelling.escaped_text,
+        bound=spelling.cast_double,
+        is_nan="{0} = 'NaN'",
+        views={"text": "COLLATE({0}, 'utf8')"},
+        times={
+            **_DATE,
+            **_TIME,
+            "timestamp": "CAST('{0}' AS TIMESTAMP_NTZ)",
+            "zoned": "CAST('{0} +00:00' AS TIMESTAMP_TZ)",
+        },
+        decimals=_NANOSECONDS,
+    ),
+    Dialect(
+        "redshift",
+        text=spelling.redshift_text,
+        bound=spelling.cast_double,
+        is_nan="{0} = 'NaN'",
+        views={"text": "COLLATE({0} || '|', 'case_sensitive')"},
+        text_end="|",
+        times=_STANDARD,
+    ),
+    Dialect(
+        "duckdb",
+        double="DOUBLE",
+        is_nan="isnan({0})",
+        views={"text": 'CAST({0} AS VARCHAR) COLLATE "binary"', "time": "CAST({0} AS TIME_NS)"},
+        times={
+            **_STANDARD,
+            **_SECONDS,
+            "timestamp": "CAST('{0}' AS TIMESTAMP_NS)",
+            "time": "CAST('{0}' AS TIME_NS)",
+        },
+        decimals={"timestamp": 9, "time": 9},
+    ),
+    Dialect(
+        "sqlite",
+        # In double quotes, a name that no column has would be read as text.
+        identifier=spelling.backquoted,
+        bound=spelling.sqlite_double,
+        double="REAL",
+        is_nan=None,
+        booleans=("0", "1"),
+        views={
+            "text": "CAST({0} AS TEXT) COLLATE BINARY",
+            "date": "date({0})",
+            "timestamp": _SQLITE_MOMENT,
+            "zoned": _SQLITE_MOMENT,
+        },
+        times=dict.fromkeys(["date", "timestamp", "zoned"], "'{0}'"),
+        decimals=_NANOSECONDS,
+    ),
+]
+DIALECTS = {dialect.name: dialect for dialect in _ALL}
+
+
+def dialect_named(name: str) -> Dialect:
+    if not isinstance(name, str) or name.lower() not in DIALECTS:
+        hint = _core.nearest(str(name), list(DIALECTS))
+        raise ValueError(f"`dialect` can't be {name!r}; choose one of {', '.join(DIALECTS)}{hint}")
+    return DIALECTS[name.lower()]

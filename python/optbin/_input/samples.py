@@ -1,0 +1,31 @@
+"""Named samples, each with its own target and weights."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+DEVELOPMENT = "development"
+
+
+def each_sample(samples: Any, work: Callable[..., T], **roles: Any) -> list[T]:
+    """`work(name, data, **roles)` for each sample. A role may be a mapping by sample."""
+    samples = {} if samples is None else samples
+    if not isinstance(samples, Mapping):
+        kind = type(samples).__name__
+        raise TypeError(f'`samples` must name each table, as in {{"test": data}}, not be a {kind}')
+    if DEVELOPMENT in samples:
+        raise ValueError(f'"{DEVELOPMENT}" is the name of the rows of the fit; choose another')
+    for role, given in roles.items():
+        if isinstance(given, Mapping) and (unknown := [key for key in given if key not in samples]):
+            raise ValueError(f"`{role}` names `{unknown[0]}`, which is not one of the samples")
+    found = []
+    for name, data in samples.items():
+        own = {role: x.get(name) if isinstance(x, Mapping) else x for role, x in roles.items()}
+        try:
+            found.append(work(str(name), data, **own))
+        except (TypeError, ValueError) as error:
+            kind_of_error = TypeError if isinstance(error, TypeError) else ValueError
+            raise kind_of_error(f"sample `{name}`: {error}") from None
+    return found

@@ -1,0 +1,1 @@
+"""Shows results as tables, text and reports."""
