@@ -14,6 +14,24 @@ BINARY_SETS = [
     "polish_bankruptcy",
     "credit_approval",
 ]
+ALL_BINARY_SETS = [*BINARY_SETS, "card_applications", "mlc_churn", "attrition"]
+
+
+def gini(y, risk):
+    from sklearn.metrics import roc_auc_score
+
+    return 2 * roc_auc_score(np.asarray(y), np.asarray(risk)) - 1
+
+
+def folds_of(data, count=3, repeats=1):
+    """The training and the held-out rows of stratified folds of a Polars frame."""
+    y = data["target"].to_numpy()
+    for seed in range(repeats):
+        fold = np.empty(len(y), int)
+        fold[np.lexsort([np.random.default_rng(seed).random(len(y)), y])] = (
+            np.arange(len(y)) % count
+        )
+        yield from ((data.filter(fold != at), data.filter(fold == at)) for at in range(count))
 
 
 def seconds(call, budget=0.5, least=3):

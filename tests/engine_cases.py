@@ -7,6 +7,7 @@ import optbin
 import polars as pl
 import pytest
 from optbin._catalogue import entries
+from support import as_counts
 
 ENGINES = entries()
 
@@ -21,15 +22,16 @@ def each_engine(keep=lambda entry: True):
 
 def fit(engine, x, y, **options):
     categorical = engine["kind"] == "categorical"
-    return optbin.bin_feature(
-        x, y, **{"algorithm": engine["algorithm"], "categorical": categorical, **options}
-    )
+    own = {"algorithm": engine["algorithm"], "categorical": categorical}
+    return optbin.bin_feature(x, y, **{**own, **as_counts(options), **options})
 
 
 def prebins(algorithm, x, y, **options):
     """A fit under limits so loose that the engine's first cuts survive."""
     loose = {"min_bins": 1, "max_bins": 256, "bin_cutoff": 0.0, "monotonic_trend": "none"}
-    return optbin.bin_feature(x, y, algorithm=algorithm, **{**loose, **options})
+    return optbin.bin_feature(
+        x, y, algorithm=algorithm, **{**loose, **as_counts(options), **options}
+    )
 
 
 def counts(binning):

@@ -52,7 +52,8 @@ OUTCOMES = {
 
 
 def fit(data, **options):
-    return optbin.obwoe(data, **{"target": "y", "feature": FEATURES, **options})
+    kind = {"weight_type": "frequency"} if str(options.get("weights")) == "w" else {}
+    return optbin.obwoe(data, **{"target": "y", "feature": FEATURES, **kind, **options})
 
 
 def engines():
@@ -85,7 +86,9 @@ RECOUNTS = {
     "psi": lambda model, data: model.psi(data, bins=True),
     "psi with whole weights": lambda model, data: model.psi(data, weights="w"),
     "psi with sampling weights": lambda model, data: model.psi(data, bins=True, weights="share"),
-    "stability": lambda model, data: model.stability(data, "month", weights="w"),
+    "stability": lambda model, data: model.stability(
+        data, "month", weights="w", weight_type="frequency"
+    ),
     "stability with no target": lambda model, data: model.stability(data, "stage", target=False),
     "rebin at cuts": lambda model, data: model.rebin("normal", data, [-1, 0.5]).table(),
     "rebin in groups": lambda model, data: model.rebin(

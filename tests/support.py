@@ -3,6 +3,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -50,6 +51,11 @@ def rows(counts, dtype=None):
     return pl.DataFrame({"x": pl.Series(x, dtype=dtype), "y": y})
 
 
+def drawn(random, log_odds):
+    """An outcome for each of the log-odds."""
+    return random.random(len(log_odds)) < 1 / (1 + np.exp(-log_odds))
+
+
 def woe_and_iv(events, others, all_events, all_others):
     """One bin's WoE and term of the IV, with half a row for a class that it lacks."""
     half = 0.5 / all_events if events == 0 else 0.5 / all_others if others == 0 else 0.0
@@ -73,3 +79,9 @@ def assert_same_card(found, wanted):
     for column in ("coefficient", "std_error"):
         gaps = found.coefficients()[column] - wanted.coefficients()[column]
         assert gaps.abs().max() < 1e-9, column
+
+
+def as_counts(options):
+    """The option that reads a call's weights as counts of rows, if they are integers."""
+    is_whole = np.asarray(options.get("weights", 0.0)).dtype.kind in "iu"
+    return {"weight_type": "frequency"} if is_whole else {}

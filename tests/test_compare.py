@@ -57,7 +57,9 @@ def test_the_seed_alone_moves_the_folds(loans):
 
 def test_frequencies_are_dealt_as_rows_and_sampling_weights_stay_whole():
     grouped = rows(N).group_by("x", "y").len().with_columns(pl.col("len") * 50).sort("x", "y")
-    found = optbin.compare(grouped, "y", algorithms=["jedi"], weights="len")
+    found = optbin.compare(
+        grouped, "y", algorithms=["jedi"], weights="len", weight_type="frequency"
+    )
     assert found["held_out_iv"][0] == pytest.approx(0.506079, abs=0.005)
     many = pl.concat([rows(N)] * 30).with_columns(w=0.19 + pl.col("x") * pl.col("y"))
     found = optbin.compare(many, "y", algorithms=["jedi"], weights="w")

@@ -44,7 +44,14 @@ def test_constraints_equal_brute_force(names, trend):
         counts = random.integers(3, 40, (8, 2)) + np.outer(np.arange(8), [4, 0])
         x, y, weights = weighted(counts)
         found = optbin.bin_feature(
-            x, y, weights=weights, monotonic_trend=trend, max_bins=4, bin_cutoff=0.05, **options
+            x,
+            y,
+            weights=weights,
+            weight_type="frequency",
+            monotonic_trend=trend,
+            max_bins=4,
+            bin_cutoff=0.05,
+            **options,
         )
         best = best_iv(
             counts, trend, 4, 0.05, 2, lambda *a: all(CONSTRAINTS[n][1](*a) for n in names)
@@ -163,7 +170,12 @@ def test_stability_equals_brute_force():
         )
         options = {"monotonic_trend": "none", "max_bins": 4, "bin_cutoff": 0.05}
         found = optbin.bin_feature(
-            x, y, weights=weights, stable_by=np.repeat([0, 1, 2], 14), **options
+            x,
+            y,
+            weights=weights,
+            weight_type="frequency",
+            stable_by=np.repeat([0, 1, 2], 14),
+            **options,
         )
         assert found.iv == pytest.approx(best_iv(counts.sum(axis=0), "none", 4, 0.05, 2, holds))
 
@@ -204,7 +216,15 @@ def test_a_multiclass_target_equals_brute_force():
         )
 
     data = {"x": np.repeat(np.arange(8), 3), "y": list("abc") * 8, "w": counts.ravel()}
-    model = optbin.obwoe(data, "y", weights="w", target_type="multiclass", max_bins=4, bin_cutoff=0)
+    model = optbin.obwoe(
+        data,
+        "y",
+        weights="w",
+        weight_type="frequency",
+        target_type="multiclass",
+        max_bins=4,
+        bin_cutoff=0,
+    )
     best = max(partitions(8, 4), key=lambda bounds: evidence(bounds)[..., 1].sum())
     assert model["x"].cutpoints == [bound - 1 for bound in best[1:-1]]
     woe = model.transform({"x": best[:-1]})

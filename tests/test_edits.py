@@ -295,7 +295,7 @@ def test_edits_of_a_continuous_target_follow_a_shifted_mean():
     random = np.random.default_rng(0)
     x = np.repeat([1, 2, 3, 4], 100)
     data = pl.DataFrame({"x": x, "y": 1000 + x**2 + random.normal(size=400), "w": 1 + x % 2})
-    model = optbin.obwoe(data, "y", target_type="continuous", weights="w")
+    model = optbin.obwoe(data, "y", target_type="continuous", weights="w", weight_type="frequency")
     later = data.with_columns(pl.col("y") - 3000)
     for edited, source in [
         (model.rebin("x", data, cutpoints=[1, 2]).merge("x", [0, 1]), data),
@@ -332,7 +332,7 @@ def test_edits_of_a_multiclass_target():
         (lambda m, d: m.rebin("x", d, cutpoints=[1, 1.0]), ValueError, "1 and 1 are repeated"),
         (lambda m, d: m.rebin("x", d, cutpoints=[1, math.inf]), ValueError, "inf is not finite"),
         (lambda m, d: m.rebin("x", d, cutpoints=[math.nan]), ValueError, "nan is not a finite"),
-        (lambda m, d: m.rebin("x", d, cutpoints=[None]), ValueError, "null is not a finite"),
+        (lambda m, d: m.rebin("x", d, cutpoints=[None]), ValueError, "None is not a finite"),
         (lambda m, d: m.rebin("x", d, cutpoints=["1"]), TypeError, '"1" is not of the column'),
         (lambda m, d: m.rebin("x", d, cutpoints=2), TypeError, "must be a list, not 2"),
         (lambda m, d: m.rebin("x", d, cutpoints=range(300)), ValueError, "limit is 256"),

@@ -55,7 +55,7 @@ def check(binning, x, y, limits):
         assert regular["count"].min() >= limits["bin_cutoff"] * len(x) - 1e-9
     assert (regular.height >= limits["min_bins"]) or binning.status != "ok"
     assert table["woe"].is_finite().all()
-    if "laplace_smoothing" not in limits:
+    if "laplace_smoothing" not in limits and "credibility" not in binning.note:
         pairs = regular.select("count_pos", "count_neg").rows()
         expected = [woe_and_iv(*pair, y.sum(), len(y) - y.sum())[0] for pair in pairs]
         assert regular["woe"].to_list() == pytest.approx(expected, abs=1e-9)
@@ -139,7 +139,7 @@ def test_whole_weights_act_as_repeated_rows(engine):
 def test_limits_hold_under_sampling_weights_and_huge_frequencies(engine):
     for x, y in generated(engine["kind"], SIZES[1]).values():
         weights = np.random.default_rng(0).lognormal(size=len(x))
-        for given in (weights, np.ceil(weights * 1e10)):
+        for given in (weights, np.ceil(weights * 1e10).astype(int)):
             table = fit(engine, x, y, weights=given, **LIMITS[0]).table()
             shares = table.filter(kind="regular")["share"]
             assert len(shares) <= 5 and (len(shares) == 1 or shares.min() >= 0.05 - 1e-12)

@@ -187,7 +187,9 @@ def test_fractional_weights_keep_shares_and_woe():
 
 def test_sampling_weights_count_as_their_effective_size():
     data = rows({**N, None: (5, 5)}).with_columns(w=1000)
-    assert optbin.obwoe(data, "y", weights="w")["x"].transform([None])[0] > 1
+    assert (
+        optbin.obwoe(data, "y", weights="w", weight_type="frequency")["x"].transform([None])[0] > 1
+    )
     assert optbin.obwoe(data, "y", weights="w", weight_type="sampling")["x"].transform([None]) == [
         0
     ]
@@ -195,7 +197,7 @@ def test_sampling_weights_count_as_their_effective_size():
 
 def test_the_size_limit_counts_weight():
     collapsed = rows(Z).group_by("x", "y").len()
-    weighted = optbin.obwoe(collapsed, "y", weights="len", bin_cutoff=0.2)
+    weighted = optbin.obwoe(collapsed, "y", weights="len", weight_type="frequency", bin_cutoff=0.2)
     assert weighted.table().equals(optbin.obwoe(rows(Z), "y", bin_cutoff=0.2).table())
 
 
@@ -260,6 +262,7 @@ def test_overrides_and_shared_options_reach_their_columns():
         "default",
         monotonic_trend="valley",
         categorical=["term"],
+        special_values=[-999],
         overrides={"income": {"max_bins": 2}},
     )
     assert (model["income"].params["max_bins"], model["age"].params["max_bins"]) == (2, 7)

@@ -64,7 +64,7 @@ def test_whole_weights_equal_repeated_rows(shape, n):
     data = data.with_columns(text=pl.int_range(n).mod(37).cast(pl.String) + "a")
     weights = random.integers(0, 5, n)
     repeated = optbin.obwoe(data[np.repeat(np.arange(n), weights)], "y")
-    weighted = optbin.obwoe(data, "y", weights=weights)
+    weighted = optbin.obwoe(data, "y", weights=weights, weight_type="frequency")
     assert all(weighted[name] == repeated[name] for name in repeated)
 
 

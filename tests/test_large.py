@@ -26,6 +26,7 @@ from optbin._notices import Progress
 from polars.io.plugins import register_io_source
 from support import BINARY_SETS, real
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*may be a code")
 DATA = awkward()
 Reading = namedtuple("Reading", ["columns", "job", "result"])
 
@@ -221,7 +222,9 @@ CHANGES = {
 def test_a_source_that_changes_between_passes_is_an_error(change):
     later, how = CHANGES[change]
     with pytest.raises(ValueError, match="the data changed between two passes") as error:
-        optbin.obwoe(changing(SORTED, SORTED, SORTED, later), "y", weights="w")
+        optbin.obwoe(
+            changing(SORTED, SORTED, SORTED, later), "y", weights="w", weight_type="frequency"
+        )
     assert re.search(how, str(error.value))
 
 
@@ -232,9 +235,9 @@ def test_a_source_that_grows_after_its_target_was_read_is_an_error():
 
 def test_a_source_may_give_its_rows_in_another_order_each_time():
     orders = [SORTED, SORTED, *(SORTED.sample(fraction=1, shuffle=True, seed=s) for s in range(5))]
-    assert optbin.obwoe(changing(*orders), "y", weights="w") == optbin.obwoe(
-        SORTED, "y", weights="w"
-    )
+    assert optbin.obwoe(
+        changing(*orders), "y", weights="w", weight_type="frequency"
+    ) == optbin.obwoe(SORTED, "y", weights="w", weight_type="frequency")
 
 
 DAMAGE = {
@@ -308,7 +311,7 @@ def test_rows_are_counted_again_as_in_memory(batch, call, rows):
 
 
 def test_given_bins_are_measured_as_in_memory():
-    given = {"cutpoints": {"days": [0, 30]}, "weights": "w"}
+    given = {"cutpoints": {"days": [0, 30]}, "weights": "w", "weight_type": "frequency"}
     assert optbin.from_bins(DATA.lazy(), "y", **given) == optbin.from_bins(DATA, "y", **given)
 
 

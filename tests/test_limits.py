@@ -30,7 +30,7 @@ for call in [
     lambda: optbin.bin_feature(x, y, stable_by=x),
     lambda: optbin.bin_feature(x, y, special_values=range(5000)),
     lambda: optbin.bin_feature(x, y, keep_cuts=range(5000)),
-    lambda: optbin.bin_feature(x, y, weights=np.full(len(x), 1e15)),
+    lambda: optbin.bin_feature(x, y, weights=np.full(len(x), 1e15), weight_type="frequency"),
     huge_file,
     many_levels,
 ]:

@@ -75,7 +75,9 @@ def test_weights_act_as_repeated_rows():
     collapsed = data.group_by("x", "y", "month").len("w")
     model = cut(N)
     assert model.psi(collapsed, weights="w").equals(model.psi(data))
-    assert model.stability(collapsed, "month", weights="w").equals(model.stability(data, "month"))
+    assert model.stability(collapsed, "month", weights="w", weight_type="frequency").equals(
+        model.stability(data, "month")
+    )
 
 
 def test_counts_of_many_rows_equal_a_group_by():

@@ -71,13 +71,14 @@ def test_weights_and_vif():
     model, data = correlated(1)
     random = np.random.default_rng(0)
     whole, fractions = random.integers(1, 5, len(data)), random.lognormal(size=len(data))
-    card = optbin.scorecard(model, data, weights=whole, wrong_sign="keep")
+    card = optbin.scorecard(model, data, weights=whole, weight_type="frequency", wrong_sign="keep")
     assert_equal_to_statsmodels(card, data, whole)
     repeated = design(model, data, card.features).repeat(whole, axis=0)
     wanted = [variance_inflation_factor(repeated, at) for at in range(1, 8)]
     assert card.coefficients()["vif"][1:].to_list() == pytest.approx(wanted)
-    kish = fractions * fractions.sum() / (fractions**2).sum()
-    assert_equal_to_statsmodels(optbin.scorecard(model, data, weights=1e6 * fractions), data, kish)
+    sampled = optbin.scorecard(model, data, weights=1e6 * fractions, weight_type="sampling")
+    wanted = direct(model, data, sampled.features, fractions).params
+    assert sampled.coefficients()["coefficient"].to_list() == pytest.approx(wanted, abs=1e-6)
 
 
 def test_coefficients_and_p_values_of_given_cuts():

@@ -154,7 +154,10 @@ def test_pdo_points_double_the_odds(card, loans):
 
 def test_whole_points_are_the_exact_ones_rounded(model, loans):
     exact, whole = (optbin.scorecard(model, loans, whole_points=flag) for flag in (False, True))
-    assert whole.points()["points"].to_list() == [round(x) for x in exact.points()["points"]]
+    both = whole.points().with_columns(exact=exact.points()["points"])
+    assert (both["points"] - both["exact"]).abs().max() < 1
+    for own in both.sort("exact").partition_by("feature"):
+        assert own["points"].is_sorted()
     assert whole.probability(loans).equals(exact.probability(loans))
 
 
@@ -191,7 +194,7 @@ def test_no_rows_give_no_scores(card, loans):
 
 def test_reasons_are_the_largest_losses(card, loans):
     best = dict(card.points().drop_nulls("count").group_by("feature").agg(pl.max("points")).rows())
-    reasons = card.reasons(loans[:200], top=4)
+    reasons = card.with_reasons("best").reasons(loans[:200], top=4)
     for parts, found in zip(card.contributions(loans[:200]).rows(), reasons.rows(), strict=True):
         lost = [(name, best[name] - x) for name, x in zip(card.features, parts, strict=True)]
         lost = [pair if pair[1] else (None, None) for pair in sorted(lost, key=lambda p: -p[1])]
@@ -199,15 +202,27 @@ def test_reasons_are_the_largest_losses(card, loans):
 
 
 def test_the_best_row_has_no_reason():
-    found = card_of(N).reasons({"x": [1, 3]}).rows()
+    found = card_of(N).with_reasons("best").reasons({"x": [1, 3]}).rows()
     assert found == [(None, None), ("x", pytest.approx(20 * math.log2(6)))]
+
+
+def test_reasons_are_measured_from_the_mean_points_of_the_cards_own_rows(model, loans, tmp_path):
+    young = loans.filter(pl.col("age") < 40)
+    card = optbin.scorecard(model, young, feature=["age", "utilisation"])
+    lost = card.contributions(young).mean().to_numpy() - card.contributions(loans).to_numpy()
+    found = card.reasons(loans, top=1)["points_lost_1"].fill_null(0).to_numpy()
+    assert found == pytest.approx(lost.max(axis=1).clip(0), abs=1e-9)
+    card.with_reasons("best").save(tmp_path / "card.json")
+    assert optbin.load(tmp_path / "card.json").params["baseline"] == "best"
 
 
 def test_weights_equal_repeats():
     data = rows(Z)
     packed = data.group_by("x", "y", maintain_order=True).len("w")
     full = optbin.scorecard(optbin.obwoe(data, "y", bin_cutoff=0.2), data)
-    short = optbin.scorecard(optbin.obwoe(packed, "y", bin_cutoff=0.2, weights="w"), packed)
+    short = optbin.scorecard(
+        optbin.obwoe(packed, "y", bin_cutoff=0.2, weights="w", weight_type="frequency"), packed
+    )
     assert_frame_equal(short.coefficients(), full.coefficients(), rel_tol=1e-9, abs_tol=1e-9)
     assert_frame_equal(short.points(), full.points())
     assert_frame_equal(short.validate().bands(), full.validate().bands())

@@ -30,8 +30,10 @@ def test_noise_and_an_id_go_and_a_leak_is_flagged(name):
     noise |= {f"noise{at}": random.choice(list("abcdefgh"), n) for at in range(40, 50)}
     wide = data.with_columns(**noise, id=np.arange(n), leak=y + random.normal(0, 0.3, n))
     with pytest.warns(optbin.OptbinWarning, match="may leak"):
-        found = optbin.obwoe(wide, "target").select(wide)
-    assert not set(noise) & set(found.features)
+        model = optbin.obwoe(wide, "target")
+        found, strict = model.select(wide), model.select(wide, alpha=0.01)
+    assert len(set(noise) & set(found.features)) <= 0.1 * len(noise)
+    assert not set(noise) & set(strict.features)
     assert found.dropped["id"] == "id"
     assert set(found.leaks) - {"duration"} == {"leak"} <= set(found.features)
     assert len(found.features) > 4
@@ -53,7 +55,7 @@ def test_p_values_of_noise_are_honest(fit):
     y = random.integers(0, 3 if "target_type" in fit else 2, 600)
     columns = {f"x{at}": random.normal(size=600) for at in range(300)}
     columns |= {f"c{at}": random.choice(list("abcdefghijkl"), 600) for at in range(100)}
-    found = screen(columns, y, fit=fit, min_iv=None)
+    found = screen(columns, y, fit=fit, min_iv=None, alpha=0.01)
     assert found.features == []
     assert (found.table()["p_value"] < 0.05).mean() <= 0.05
 
@@ -64,7 +66,7 @@ def test_a_flag_has_twice_the_likelihood_ratio_tests_p_value_and_the_bar_rises_w
     alone = optbin.obwoe(data, "y").select(data)
     assert (alone.features, alone.table()["p_value"][0]) == (["x"], approx(2 * test.pvalue))
     wide = data.with_columns(**{f"c{at}": pl.lit(0) for at in range(99)})
-    among = optbin.obwoe(wide, "y").select(wide)
+    among = optbin.obwoe(wide, "y").select(wide, alpha=0.01)
     assert (among.dropped["x"], among.dropped["c0"]) == ("noise", "constant")
     assert "among 100 columns" in among.table()["note"][0]
 
@@ -241,7 +243,8 @@ def test_recent_rows_are_weighted_however_the_weights_are_given(label):
     x, y = rows(N).to_numpy().T
     data = {"x": x, "y": y, label: np.where(x == 1, 20, 1)}
     model, by_values = (
-        optbin.obwoe(data, "y", "x", weights=w) for w in (label, tuple(data[label]))
+        optbin.obwoe(data, "y", "x", weights=w, weight_type="frequency")
+        for w in (label, tuple(data[label]))
     )
     for fit, weights in [(model, None), (model, label), (model, data[label]), (by_values, label)]:
         found = fit.select(data, data, weights=weights, min_iv=None, alpha=None)

@@ -11,7 +11,10 @@ from large_tables import OUTCOMES, RECOUNTS, assert_counts_are_exact, awkward, d
 from polars.testing import assert_frame_equal
 from support import assert_same_card
 
-pytestmark = [pytest.mark.services, pytest.mark.filterwarnings("ignore:PySpark does not yet")]
+pytestmark = [
+    pytest.mark.services,
+    pytest.mark.filterwarnings("ignore:PySpark does not yet", "ignore:.*may be a code"),
+]
 DATA = awkward()
 
 
@@ -228,7 +231,9 @@ def test_scores_are_those_that_memory_gives(on_spark):
 
 
 @pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
-@pytest.mark.parametrize("options", [{}, {"stepwise": True, "weights": "w"}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"stepwise": True, "weights": "w", "weight_type": "frequency"}], ids=str
+)
 def test_a_card_is_fitted_and_validated_on_the_executors(on_spark, options):
     model, table = fit(DATA), on_spark(DATA, 3)
     card = optbin.scorecard(model, DATA, **options)

@@ -248,8 +248,12 @@ def test_every_dialect_parses(dialect):
     models += [one_bin_each(TIMES[kind][::3]) for kind in TIMES if kind in DIALECTS[dialect].times]
     for model in [*models, one_bin_each(AWKWARD)]:
         for output in OUTPUTS:
-            (tree,) = sqlglot.parse(model.to_sql(dialect, "risk.loans", output=output), reader)
-            assert tree.selects[-1].alias == f"{model.features[0]}_{output}"
+            name, names = f"{model.features[0]}_{output}", None
+            if (refused := DIALECTS[dialect].bad_in_name) and refused.search(name):
+                name, names = "plain", {name: "plain"}
+            statement = model.to_sql(dialect, "risk.loans", output=output, names=names)
+            (tree,) = sqlglot.parse(statement, reader)
+            assert tree.selects[-1].alias == name
             assert [part.name for part in tree.find(sqlglot.exp.Table).parts] == ["risk", "loans"]
     assert len(list(tree.find_all(sqlglot.exp.In))) == len(AWKWARD)
 
@@ -272,7 +276,7 @@ def test_bad_arguments_are_named():
         model.to_sql("spark", "")
     with pytest.raises(ValueError, match="`output` can't be"):
         model.to_sql("spark", output="points")
-    with pytest.raises(ValueError, match="`x_woe` itself"):
+    with pytest.raises(ValueError, match="second column `x_woe`"):
         model.to_sql("spark", keep=["x_woe"])
     with pytest.raises(ValueError, match="would expand"):
         one_bin_each([1, 2], name="${x}").to_sql("spark")
@@ -287,3 +291,39 @@ def test_a_term_on_two_columns_is_a_case_in_a_case(database):
     case = Printer(DIALECTS[database.dialect]).columns(plan)["less"]
     statement = first.to_sql(database.dialect, keep="row").replace("SELECT", f"SELECT {case} AS x,")
     assert database.run(statement)["x"].to_list() == (rows["a"] < rows["b"]).to_list()
+
+
+@pytest.mark.parametrize(
+    ("kind", "literals"),
+    [
+        ("CHAR(5)", ["'a'", "'bb'", "'ccc'"]),
+        ("REAL", ["0.1", "0.3", "0.7"]),
+        ("FLOAT", ["0.1", "0.3", "0.7"]),
+        ("TIMESTAMP", ["'1500-01-01 00:00:00'", "'2024-01-01 00:00:00'", "'9999-12-31 00:00:00'"]),
+    ],
+)
+@pytest.mark.parametrize("is_special", [False, True])
+def test_the_table_that_a_driver_read_for_the_fit(database, kind, literals, is_special):
+    if database.dialect == "spark":
+        pytest.skip("Spark has no driver that changes a type")
+    kind = "DATETIME" if (kind, database.dialect) == ("TIMESTAMP", "mariadb") else kind
+    database.execute("DROP TABLE IF EXISTS data")
+    database.execute(f"CREATE TABLE data (x {kind}, y INTEGER)")
+    made = [f"({it}, {int(n < 5 + 15 * at)})" for at, it in enumerate(literals) for n in range(50)]
+    database.execute(f"INSERT INTO data VALUES {', '.join(made)}")
+    read = list(database.execute("SELECT x, y FROM data").fetchall())
+    frame = pl.DataFrame(read, schema=["x", "y"], orient="row")
+    model = optbin.obwoe(frame, "y", "x", special_values=[read[-1][0]] if is_special else None)
+    sql = model.to_sql(database.dialect, output="index", keep=False, types={"x": kind})
+    found = [index for (index,) in database.execute(sql).fetchall()]
+    assert found == model.transform(frame, "index")["x_index"].to_list()
+    assert len(set(found)) == 3
+
+
+def test_an_output_is_never_confused_or_cut_short():
+    long = one_bin_each([1, 2], name="x" * 61)
+    with pytest.raises(ValueError, match="longer than the 63"):
+        long.to_sql("postgres")
+    assert 'AS "w"' in long.to_sql("postgres", names={"x" * 61 + "_woe": "w"})
+    with pytest.raises(ValueError, match="second column `X_WOE`"):
+        one_bin_each([1, 2]).to_sql("duckdb", keep=["X_WOE"])

@@ -73,7 +73,7 @@ def test_the_remembered_sample_equals_the_rows_themselves(card):
 def test_weights_equal_repeats(card):
     times = np.random.default_rng(0).integers(0, 4, len(TEST))
     samples = {"weighted": TEST, "repeated": TEST[np.arange(len(TEST)).repeat(times)]}
-    found = card.validate(samples, weights={"weighted": times})
+    found = card.validate(samples, weights={"weighted": times}, weight_type="frequency")
     for table in (found.summary(), found.calibration(), found.cutoffs()):
         assert_frame_equal(*table.partition_by("sample", include_key=False)[1:])
 

@@ -83,7 +83,9 @@ class Binning:
         options: dict[str, Any] = from_plain(self._core.params(), self._core.dtype())
         specials = options["special_values"]
         if any(special["name"] is not None for special in specials):
-            options["special_values"] = {special["name"]: special["values"] for special in specials}
+            options["special_values"] = {
+                it["name"]: it["values"] + [None] * it["missing"] for it in specials
+            }
         else:
             options["special_values"] = [
                 value for special in specials for value in special["values"]

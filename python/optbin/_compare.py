@@ -84,7 +84,7 @@ def compare(
         if weights is None
         else as_series(frame.resolve_column(weights, "weights")[1], "weights")
     )
-    rows = _Outcome(labels, given, model[jobs[0][0]].params, options.get("weight_type", "auto"))
+    rows = _Outcome(labels, given, model[jobs[0][0]].params, model._core.origin().weight_type)
     columns = {name: as_series(frame.column(name), name) for name in model}
     settings = []
     for name, entry in jobs:
@@ -194,7 +194,7 @@ class _Outcome:
     ) -> None:
         self.labels, self.weighted = labels, weights is not None
         self._weights = np.ones(len(labels)) if weights is None else weights.cast(float).to_numpy()
-        whole = weight_type != "sampling" and bool((self._weights % 1 == 0).all())
+        whole = weight_type != "sampling"
         self._repeats = self.weighted and whole
         #: What the whole data decided, which no fold may decide otherwise.
         self.options = {"target_type": params["target_type"]}

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from optbin import _core
 from optbin._backends import attached, open_table
 from optbin._binning import Binning
-from optbin._input.arguments import fit_args, own_options
+from optbin._input.arguments import WeightType, fit_args, own_options
 from optbin._input.columns import buffers, is_declared_categorical, is_pandas
 from optbin._input.frames import Frame, Library, names_of, same_index
 from optbin._input.rows import Role, Rows, role_in
@@ -18,11 +18,10 @@ from optbin._notices import Progress
 Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley", "none"]
 TargetType = Literal["binary", "multiclass", "continuous"]
 Objective = Literal["deviation", "variance"]
-WeightType = Literal["auto", "frequency", "sampling"]
 
 
 class OnlyFeatures(NamedTuple):
-    """A table of which no column is the target, whatever its values, as scikit-learn's X."""
+    """scikit-learn's X: no column of it is the target, and whole weights may be counts."""
 
     table: Any
 
@@ -56,6 +55,7 @@ def obwoe(
     missing: Literal["separate", "nearest", "neutral", "worst"] = "separate",
     unseen: Literal["neutral", "worst", "error"] = "neutral",
     min_count: int = 20,
+    credibility: bool = True,
     stable_by: Any = None,
     min_events: float | None = None,
     min_non_events: float | None = None,
@@ -82,7 +82,7 @@ def obwoe(
         min_bins: The fewest regular bins. It yields when the data can't meet it.
         max_bins: The most regular bins.
         bin_cutoff: The smallest share of all rows in a regular bin. The default of 0.05 yields to
-            a rare flag; a given one always holds.
+            a strong small group; a given one always holds.
         max_n_prebins: The most pre-bins; by default the engine's own choice.
         monotonic_trend: The shape of the WoE. Under "auto", `optimal` is monotone unless one turn
             is well supported.
@@ -91,14 +91,16 @@ def obwoe(
         target_type: "multiclass" or "continuous", for a target that is not binary.
         categorical: Columns whose numbers, or text that looks like numbers, are levels.
         weights: A column's name, or one weight per row.
-        weight_type: Under "auto", whole numbers act as repeated rows, and other weights count as
-            their effective sample size.
+        weight_type: "frequency" for counts of identical rows; "sampling" for amounts and shares of
+            a population. Under "auto", 0 and 1 filter rows; fractions, and whole weights with one
+            value per class, are sampling weights; and other whole weights are an error.
         special_values: Values that each get a bin: a list for every column that can hold them,
             `{feature: list}`, or `{feature: {name: list}}` for named groups.
         missing: The WoE of missing values: measured, that of the nearest event rate, 0, or the
             highest.
         unseen: What a value that training never saw gets: WoE 0, the highest WoE, or an error.
         min_count: The fewest rows from which a missing, special or level's rate is measured.
+        credibility: With over 20 levels, `optimal` shrinks each level's rate if it has few rows.
         stable_by: A column of periods, none of which may reverse the trend beyond its noise.
         min_events: The fewest events in a regular bin.
         min_non_events: The fewest non-events in a regular bin.
@@ -146,6 +148,7 @@ def obwoe(
         missing=missing,
         unseen=unseen,
         min_count=min_count,
+        credibility=credibility,
         stable_by=stable_by,
         overrides=overrides,
         **{name: value for name, value in constraints.items() if value is not None},
@@ -187,6 +190,7 @@ def prepared(
         own_options(overrides, special_values, declared),
         named=feature is not None,
         keep_copies=only_features or feature is not None,
+        or_counts=only_features,
         frame=frame.library,
         event=event,
         target_type=target_type,
@@ -214,7 +218,7 @@ def bin_feature(
     column's own, or "x".
     """
     own_name = getattr(values, "name", None)
-    name = name or ("x" if own_name is None or own_name == "" else str(own_name))
+    name = next((str(it) for it in (name, own_name) if it is not None and it != ""), "x")
 
     def role(word: str, given: Any) -> Role:
         same_index(values, given, word)

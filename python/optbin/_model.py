@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
@@ -13,7 +13,7 @@ from optbin import _backends, _core, plots
 from optbin._backends import Scorers, memory, plugin, reading
 from optbin._binning import Binning, Output, library_of
 from optbin._export import sql
-from optbin._input.arguments import checked_bin_id, checked_limit, given_rule
+from optbin._input.arguments import WeightType, checked_bin_id, checked_limit, given_rule
 from optbin._input.frames import Frame, Library, Table, names_of
 from optbin._input.rows import Roles, roles_of, rows_of
 from optbin._input.values import plain_in, require_type
@@ -76,6 +76,8 @@ class Model:
         *,
         output: Output = "woe",
         keep: bool | Any = True,
+        names: Mapping[str, str] | None = None,
+        types: Mapping[Any, str] | None = None,
     ) -> str:
         """One SELECT with the columns of `transform`. Under `unseen="error"`, unseen gives NULL.
 
@@ -85,8 +87,12 @@ class Model:
             table: A name such as "risk.loans", or a tuple of its parts. Each part gets quoted.
             output: As in `transform`.
             keep: Columns of the table to carry along: True for all, or False for none.
+            names: Other names for output columns, as in `{"age_woe": "w1"}`.
+            types: The SQL type of any columns, as in `{"ltv": "REAL"}`.
         """
-        return sql.select(self._scorers.of(output), dialect, table, keep)
+        return sql.select(
+            self._scorers.of(output), dialect, self._source(table, types), keep, names
+        )
 
     def rebin(
         self,
@@ -98,6 +104,7 @@ class Model:
         reason: str | None = None,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
     ) -> Model:
         """A model in which one feature has exactly these bins, counted on `data`.
 
@@ -109,13 +116,14 @@ class Model:
             reason: Why, for `edits()`, the summary and the file.
             target: Another column's name or values, in place of the fit's.
             weights: The same for weights; False counts each row once.
+            weight_type: What the weights stand for, if not what they did in the fit.
         """
         if (cutpoints is None) == (groups is None):
             raise ValueError(f"column `{feature}`: give either cutpoints= or groups=")
         require_type("text or None", reason=reason)
         name = self[feature].feature
         given = ("groups", groups) if cutpoints is None else ("cutpoints", cutpoints)
-        with reading(data, [name], self._roles(data, target, weights)) as rows:
+        with reading(data, [name], self._roles(data, target, weights, weight_type)) as rows:
             return Model(self._core.rebin(name, given_rule(name, *given), rows, reason))
 
     def merge(self, feature: Any, bin_ids: Iterable[int], *, reason: str | None = None) -> Model:
@@ -135,6 +143,7 @@ class Model:
         reason: str | None = None,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
     ) -> Model:
         """A model in which one bin is cut in two where that gains most IV on `data`.
 
@@ -142,7 +151,7 @@ class Model:
         """
         require_type("text or None", reason=reason)
         name = self[feature].feature
-        rows = rows_of(Frame(data), [name], self._roles(data, target, weights))
+        rows = rows_of(Frame(data), [name], self._roles(data, target, weights, weight_type))
         return Model(self._core.split(name, checked_bin_id(name, bin_id), rows, reason))
 
     def move(
@@ -162,11 +171,17 @@ class Model:
         return Model(self._core.move_into(str(feature), plain, bin_id, reason))
 
     def refit(
-        self, data: Any, *, reason: str | None = None, target: Any = None, weights: Any = None
+        self,
+        data: Any,
+        *,
+        reason: str | None = None,
+        target: Any = None,
+        weights: Any = None,
+        weight_type: WeightType | None = None,
     ) -> Model:
         """A model with the same bins, whose counts and WoE are those of `data`."""
         require_type("text or None", reason=reason)
-        with reading(data, self.features, self._roles(data, target, weights)) as rows:
+        with reading(data, self.features, self._roles(data, target, weights, weight_type)) as rows:
             return Model(self._core.refit(rows, reason))
 
     def edits(self, *, frame: Library | None = None) -> Table:
@@ -182,10 +197,12 @@ class Model:
         max_missing: float | None = 0.95,
         max_correlation: float | None = 0.7,
         max_psi: float | None = 0.25,
-        alpha: float | None = 0.01,
+        alpha: float | Literal["auto"] | None = "auto",
         keep: Any = None,
+        cluster: Any = None,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
     ) -> Selection:
         """Drop ids, noise and weak, empty, drifting or redundant features, and flag likely leaks.
 
@@ -196,29 +213,35 @@ class Model:
             max_missing: The largest share of missing rows.
             max_correlation: The most that a WoE column may correlate with a stronger kept one.
             max_psi: The largest PSI on `recent`.
-            alpha: The accepted chance that any column of pure noise is kept.
+            alpha: The accepted chance that any column of pure noise is kept. "auto" bounds the
+                expected share of noise among the kept features instead.
             keep: Features that stay whatever the rules say.
-            target: In place of the fit's. It is read only with weights.
+            cluster: A column, such as the customer, whose rows are not independent.
+            target: In place of the fit's. It is read only with weights or clusters.
             weights: In place of the fit's; False counts each row once. Values are those of `data`,
                 and `recent` then keeps the fit's column.
+            weight_type: What the weights stand for, if not what they did in the fit.
         """
-        limits = {
+        by_default = isinstance(alpha, str) and alpha == "auto"
+        given = {
             "min_iv": min_iv,
             "max_missing": max_missing,
             "max_correlation": max_correlation,
             "max_psi": max_psi,
-            "alpha": alpha,
+            "alpha": None if by_default else alpha,
         }
-        limits = {name: checked_limit(name, value) for name, value in limits.items()}
-        kept, roles = [] if keep is None else names_of(keep), self._roles(data, False, weights)
-        if roles.weights is not None:
-            roles = self._roles(data, target, weights)
+        limits = {name: checked_limit(name, value) for name, value in given.items()}
+        kept = [] if keep is None else names_of(keep)
+        # The target says what kind the weights are, and how alike the rows of a cluster are.
+        if cluster is None and self._roles(data, False, weights, None).weights is None:
+            target = False
+        roles = self._roles(data, target, weights, weight_type, cluster=cluster)
         rows = rows_of(Frame(data), self.features, roles)
         later = (
             nullcontext() if recent is None else reading(recent, self.features, self._later(roles))
         )
         with later as recent_rows:
-            found = self._core.select(rows, recent_rows, keep=kept, **limits)
+            found = self._core.select(rows, recent_rows, keep=kept, by_default=by_default, **limits)
         return Selection(Model(found.model()), found.table())
 
     def gains(
@@ -231,14 +254,20 @@ class Model:
         return self._table(tables.with_class_labels(chosen.gains(confidence), chosen), frame)
 
     def psi(
-        self, data: Any, *, bins: bool = False, weights: Any = None, frame: Library | None = None
+        self,
+        data: Any,
+        *,
+        bins: bool = False,
+        weights: Any = None,
+        weight_type: WeightType | None = None,
+        frame: Library | None = None,
     ) -> Table:
         """A row per feature with the PSI of `data` against the rows of the fit; no target needed.
 
         `bins=True` gives each bin's term, with rows for missing, special and unseen values.
         """
         require_type("True or False", bins=bins)
-        with reading(data, self.features, self._roles(data, False, weights)) as rows:
+        with reading(data, self.features, self._roles(data, False, weights, weight_type)) as rows:
             return self._table(self._core.psi(rows, bins), frame)
 
     def stability(
@@ -249,6 +278,7 @@ class Model:
         bins: bool = False,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
         frame: Library | None = None,
     ) -> Table:
         """A row per feature and period, with its PSI, IV and reversals of neighbouring bins.
@@ -259,12 +289,12 @@ class Model:
             bins: Give a row per feature, period and bin.
             target: In place of the fit's. False, for rows with no outcome yet, gives PSI alone.
             weights: In place of the fit's; False counts each row once.
+            weight_type: What the weights stand for, if not what they did in the fit.
             frame: "polars" or "pandas".
         """
         require_type("True or False", bins=bins)
-        roles = self._roles(
-            data, target, weights, self._core.origin().periods if by is None else by
-        )
+        periods = self._core.origin().periods if by is None else by
+        roles = self._roles(data, target, weights, weight_type, periods=periods)
         if roles.periods is None:
             raise ValueError("stability needs periods; name their column with by=")
         with reading(data, self.features, roles) as rows:
@@ -307,19 +337,27 @@ class Model:
     def __len__(self) -> int:
         return len(self.features)
 
+    def _source(self, table: Any, types: Any) -> sql.Source:
+        """A table in a database, which is taken to have the columns of the fit."""
+        origin = self._core.origin()
+        columns = [*self._core.summary()["feature"].values, origin.target, origin.weights]
+        return sql.Source.checked(table, filter(None, columns), types)
+
     def _only(self, feature: Any) -> _core.Model:
         return self._core if feature is None else self._core.only(names_of(feature))
 
     def _table(self, columns: tables.Columns, frame: Library | None) -> Table:
         return tables.as_frame(columns, frame or self._library)
 
-    def _roles(self, data: Any, target: Any, weights: Any, periods: Any = None) -> Roles:
-        return roles_of(self._core.origin(), data, target, weights, periods)
+    def _roles(
+        self, data: Any, target: Any, weights: Any, weight_type: str | None, **more: Any
+    ) -> Roles:
+        return roles_of(self._core.origin(), data, target, weights, weight_type, **more)
 
     def _later(self, roles: Roles) -> Roles:
         """The roles of `recent` in `select`. Weights that are given as values belong to `data`."""
         if roles.weights is None or isinstance(roles.weights, str):
-            return Roles(weights=roles.weights)
+            return Roles(weights=roles.weights, weight_type=roles.weight_type)
         if (name := self._core.origin().weights) is None:
             raise ValueError(
                 "`weights` holds values for the rows of `data`, and the fit has no column of "

@@ -8,9 +8,12 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable
-from types import FrameType, ModuleType
+from types import ModuleType
+from typing import Any
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+_REMEMBERED = 1000
+_shown: dict[Any, Any] = {}
 
 
 class OptbinWarning(UserWarning):
@@ -22,11 +25,14 @@ class OptbinWarning(UserWarning):
 def warn(messages: Iterable[str]) -> None:
     """Warn at the line that called into the package."""
     for message in messages:
-        frame: FrameType | None = sys._getframe()
-        level = 1
-        while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
-            frame, level = frame.f_back, level + 1
-        warnings.warn(message, OptbinWarning, stacklevel=level)
+        frame = sys._getframe()
+        while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
+            frame = frame.f_back
+        # Python remembers each text that it has shown, and a service may meet new levels for ever.
+        if len(_shown) > _REMEMBERED:
+            _shown.clear()
+        place, module = (frame.f_code.co_filename, frame.f_lineno), frame.f_globals.get("__name__")
+        warnings.warn_explicit(message, OptbinWarning, *place, module or "<string>", _shown)
 
 
 def require(module: str, extra: str) -> ModuleType:

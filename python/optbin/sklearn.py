@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
@@ -10,12 +12,13 @@ import polars as pl
 from numpy.typing import NDArray
 
 from optbin._backends import memory
-from optbin._binning import Output
-from optbin._fit import Objective, OnlyFeatures, TargetType, Trend, WeightType, obwoe
+from optbin._binning import Binning, Output
+from optbin._fit import Objective, OnlyFeatures, TargetType, Trend, bin_feature, obwoe
+from optbin._input.arguments import WeightType
 from optbin._input.columns import as_series, greater_of_two, is_pandas
 from optbin._input.frames import Frame, same_index
 from optbin._model import Model
-from optbin._notices import require, warn
+from optbin._notices import OptbinWarning, require, warn
 
 require("sklearn", "sklearn")
 
@@ -23,6 +26,7 @@ from sklearn.base import BaseEstimator, TransformerMixin  # noqa: E402
 from sklearn.utils import ClassifierTags, Tags  # noqa: E402
 from sklearn.utils.validation import (  # noqa: E402
     _check_feature_names_in,
+    _get_feature_names,
     check_array,
     check_is_fitted,
     column_or_1d,
@@ -30,6 +34,8 @@ from sklearn.utils.validation import (  # noqa: E402
 )
 
 __all__ = ["WoEEncoder"]
+
+_FOLDS = 5
 
 
 class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -40,6 +46,7 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     Args:
         event: The label of the event; by default the greater of the two.
         output: "woe", the "bin" label, its "index" or its "event_rate".
+        weight_type: Under "auto", whole weights that could be counts or amounts are counts.
         engine_params: The engine's own parameters, as a dict.
         feature, categorical, special_values, overrides: These name a column by its label or its
             position.
@@ -71,6 +78,7 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         missing: Literal["separate", "nearest", "neutral", "worst"] = "separate",
         unseen: Literal["neutral", "worst", "error"] = "neutral",
         min_count: int = 20,
+        credibility: bool = True,
         min_events: float | None = None,
         min_non_events: float | None = None,
         max_bin_share: float | None = None,
@@ -101,6 +109,7 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.missing = missing
         self.unseen = unseen
         self.min_count = min_count
+        self.credibility = credibility
         self.min_events = min_events
         self.min_non_events = min_non_events
         self.max_bin_share = max_bin_share
@@ -117,8 +126,57 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, stable_by: Any = None) -> WoEEncoder:
         """Fit the bins. `sample_weight` and `stable_by` have one value per row."""
+        self._fit(X, y, sample_weight, stable_by)
+        return self
+
+    def fit_transform(
+        self, X: Any, y: Any = None, sample_weight: Any = None, stable_by: Any = None
+    ) -> NDArray[Any]:
+        """`fit` and `transform`, but a feature of many thin levels is encoded out of fold.
+
+        Its own rows bear its WoE out far better than new rows will, so the next step of a pipeline
+        would trust it too much.
+        """
+        y, weights = self._fit(X, y, sample_weight, stable_by)
+        frame = Frame(self._named(_table(X)))
+        encoded, first = self._encoded(frame), 0
+        for binning in map(self.model_.__getitem__, self.model_):
+            width = len(binning._scorers.of(self.output).names())
+            if binning._core.is_flattered and self.output in ("woe", "event_rate"):
+                values = as_series(frame.column(binning.feature), binning.feature)
+                encoded[:, first : first + width] = self._out_of_fold(binning, values, y, weights)
+            first += width
+        return encoded
+
+    def _out_of_fold(
+        self, binning: Binning, values: pl.Series, y: Any, weights: Any
+    ) -> NDArray[Any]:
+        options = {
+            **binning.params,
+            "unseen": "neutral",
+            "weight_type": self.model_._core.origin().weight_type,
+        }
+        if self.bin_cutoff is None and options["bin_cutoff"] == 0.05:
+            del options["bin_cutoff"]
+        # Dealing the rows in the order of their outcomes gives each fold its share of every class.
+        shuffled = np.random.default_rng(0).permutation(len(y))
+        folds = np.empty(len(y), int)
+        folds[shuffled[y.gather(shuffled).arg_sort()]] = np.arange(len(y)) % _FOLDS
+        encoded = binning.transform(values, self.output).reshape(len(y), -1)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", OptbinWarning)
+            for held in (folds == fold for fold in range(_FOLDS)):
+                own = None if weights is None else weights.filter(~held)
+                fitted = bin_feature(values.filter(~held), y.filter(~held), weights=own, **options)
+                found = fitted.transform(values.filter(held), self.output).reshape(held.sum(), -1)
+                if found.shape[1] == encoded.shape[1]:  # A class of one row is in one fold only.
+                    encoded[held] = found
+        return encoded
+
+    def _fit(self, X: Any, y: Any, sample_weight: Any, stable_by: Any) -> tuple[Any, Any]:
+        """Gives the target and the weights as Series."""
         X = _table(X)
-        validate_data(self, X, y, skip_check_array=True)
+        self._check_columns(X, y=y, reset=True)
         if not (isinstance(y, pl.Series) or is_pandas(y, "Series")):
             y = column_or_1d(y, warn=True)
         y, weights = self._unnamed(X, y, "target"), self._unnamed(X, sample_weight, "weights")
@@ -137,15 +195,28 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         model._scorers.of(self.output)  # An unknown output is refused now.
         warn(f"column `{name}`: {note}" for name, why, note in skipped if why == "skipped_date")
         self.model_ = model
-        return self
+        return y, weights
 
     def transform(self, X: Any) -> NDArray[Any]:
         """A column for each binned feature, or for each of its classes."""
         check_is_fitted(self, "model_")
         X = _table(X, least_rows=0)
-        validate_data(self, X, skip_check_array=True, reset=False)
+        self._check_columns(X, reset=False)
+        return self._encoded(Frame(self._named(X)))
+
+    def _encoded(self, frame: Frame) -> NDArray[Any]:
         scorer = self.model_._scorers.of(self.output)
-        return memory.matrix(scorer, Frame(self._named(X)).inputs(scorer.features()))
+        return memory.matrix(scorer, frame.inputs(scorer.features()))
+
+    def _check_columns(self, X: Any, **arguments: Any) -> None:
+        # Before 1.9, scikit-learn reads names in a way that Polars and pyarrow have dropped.
+        if (
+            hasattr(X, "columns")
+            and _get_feature_names(X) is None
+            and not is_pandas(X, "DataFrame")
+        ):
+            X = _Named(X.shape, _labels(X))
+        validate_data(self, X, skip_check_array=True, **arguments)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """The names of the output columns, such as `age_woe`."""
@@ -213,6 +284,23 @@ class WoEEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
                 options[option] = {known.get(column, column): it for column, it in given.items()}
         del options["output"], options["engine_params"]
         return {**options, **(self.engine_params or {})}
+
+
+@dataclass
+class _Named:
+    """A table's shape and names, in the form of the dataframe interchange protocol."""
+
+    shape: tuple[int, int]
+    names: list[Any]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __dataframe__(self) -> _Named:
+        return self
+
+    def column_names(self) -> list[Any]:
+        return self.names
 
 
 def _labels(X: Any) -> list[Any]:

@@ -34,14 +34,17 @@ pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
 
 /// The types inside options and results. Most programs never have to name them.
 pub mod details {
-    pub use crate::analysis::{BinInPeriod, BinShift, Gain, Period, Shift, Stability, Verdict};
+    pub use crate::analysis::{
+        BinInPeriod, BinShift, Gain, NoiseLimit, Period, Shift, Stability, Verdict,
+    };
     pub use crate::fit::Breaks;
     pub use crate::model::{Action, Edit, Feature, Origin, Skipped, TableColumn, Transformed};
     pub use crate::options::Objective;
     pub use crate::score::Reason;
     pub use crate::scorecard::{
-        Band, CardParts, CardTerm, Cutoff, Distribution, DropReason, Dropped, Edges, Estimate,
-        Method, Rates, Regression, SampleSummary, SelectionRules, Stepwise, Validation, WrongSign,
+        Band, Baseline, CardParts, CardTerm, Cutoff, Distribution, DropReason, Dropped, Edges,
+        Estimate, Method, Rates, ReasonRules, Regression, SampleSummary, SelectionRules, Stepwise,
+        Validation, WrongSign,
     };
     pub use crate::stats::{Counts, Discrimination, Evidence, Measure, ShiftSize};
     pub use crate::summary::{Atoms, Summary};

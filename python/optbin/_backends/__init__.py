@@ -63,7 +63,11 @@ def attached(frame: Frame, rows: Rows) -> Iterator[Rows]:
 @contextmanager
 def reading(data: Any, features: Sequence[str], roles: Roles) -> Iterator[Rows]:
     """The rows of any table, for one call into the core."""
-    frame = open_table(data)
+    if roles.cluster is not None and isinstance(data, pl.LazyFrame):
+        # A cluster's rows must be summed together, wherever they lie.
+        names = [*features, *(role for role in roles[:4] if isinstance(role, str))]
+        data = data.select(pl.selectors.by_name(names, require_all=False)).collect()
+    frame = open_table(data) if roles.cluster is None else Frame(data)
     with attached(frame, rows_of(frame, features, roles)) as rows:
         yield rows
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal
 
 from optbin._input.values import plain_in, to_plain
+
+WeightType = Literal["auto", "frequency", "sampling"]
 
 
 def fit_args(
@@ -16,6 +18,7 @@ def fit_args(
     *,
     named: bool = True,
     keep_copies: bool = False,
+    or_counts: bool = False,
     frame: str | None = None,
     event: Any = None,
     target_type: str | None = None,
@@ -28,6 +31,7 @@ def fit_args(
         overrides: Those for single features, by feature.
         named: Whether the user named the features, so that none may be skipped.
         keep_copies: Whether a column that equals the target or the weights is a feature.
+        or_counts: Whether whole weights that could be counts or amounts are counts.
         frame: The library in which the model gives its tables.
     """
     return {
@@ -35,6 +39,7 @@ def fit_args(
         "overrides": {name: _plain_options(own) for name, own in overrides.items()},
         "named": named,
         "keep_copies": keep_copies,
+        "or_counts": or_counts,
         "frame": frame,
         "event": to_plain(event),
         "target_type": to_plain(target_type),

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from optbin import _core
 from optbin._input.objects import from_times, in_zone, typed
+from optbin._input.values import fixed_zone
 
 #: A NumPy array of numbers, an Arrow stream, or one of the three records below, known by its name.
 Buffers: TypeAlias = Any
@@ -126,6 +127,8 @@ def _series(found: Buffers, name: str) -> pl.Series:
         case Masked(values, valid):
             present = np.unpackbits(valid, count=len(values), bitorder="little").view(bool)
             return pl.select(pl.when(pl.Series(present)).then(pl.Series(name, values))).to_series()
+    if is_pyarrow(found) and fixed_zone(getattr(found.type, "tz", None) or ""):
+        found = found.cast(sys.modules["pyarrow"].timestamp(found.type.unit, "UTC"))
     return pl.Series(name, found)
 
 

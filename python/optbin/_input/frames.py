@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import itertools
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias
@@ -153,8 +154,19 @@ def require_columns(names: Iterable[str], present: Iterable[str]) -> None:
     if absent := [name for name in names if name not in known]:
         listed = ", ".join(f"`{name}`" for name in absent[:10])
         more = f" and {len(absent) - 10} more" if len(absent) > 10 else ""
-        hint = _core.nearest(absent[0], list(known)) if len(absent) == 1 else ""
+        hint = _misreading(absent[0], known)
+        hint = hint or (_core.nearest(absent[0], list(known)) if len(absent) == 1 else "")
         raise ValueError(f"the data has no column {listed}{more}{hint}")
+
+
+def _misreading(absent: str, known: Collection[str]) -> str:
+    """What the names say about how the data's file was read."""
+    for name, mark in itertools.product(known, ";\t|,"):
+        if absent in (part.strip(' "') for part in name.split(mark)) and mark in name:
+            return f", but one named `{name[:60]}`; read its file with the separator {mark!r}"
+    if sum(name.startswith(("Unnamed: ", "_duplicated_")) for name in known) > 1:
+        return "; its columns have no names, so skip the title rows above its file's header"
+    return ""
 
 
 def same_index(data: Any, given: Any, role: str) -> None:

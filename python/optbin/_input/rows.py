@@ -9,14 +9,18 @@ from typing import Any, NamedTuple
 from optbin import _core
 from optbin._input.columns import Buffers, buffers
 from optbin._input.frames import Frame, is_label, name_in
+from optbin._input.values import require_type
 
 
 class Roles(NamedTuple):
-    """The target, weights and periods of a call: each a column's name, values, or None."""
+    """The target, weights, periods and clusters of a call: each a name, values, or None."""
 
     target: Any = None
     weights: Any = None
     periods: Any = None
+    cluster: Any = None
+    #: What the weights stand for, if not what they did in the fit.
+    weight_type: str | None = None
 
 
 class Role(NamedTuple):
@@ -35,6 +39,8 @@ class Rows:
     target: Role | None = None
     weights: Role | None = None
     periods: Role | None = None
+    cluster: Role | None = None
+    weight_type: str | None = None
     #: Gives the batches of one scan, where this process reads them.
     read_batches: Callable[[_core.Scan], Iterable[list[Buffers]]] | None = None
     #: Runs a job where the rows lie, and gives its merged result.
@@ -43,7 +49,13 @@ class Rows:
 
 
 def roles_of(
-    origin: _core.Origin, data: Any, target: Any, weights: Any, periods: Any = None
+    origin: _core.Origin,
+    data: Any,
+    target: Any,
+    weights: Any,
+    weight_type: str | None = None,
+    periods: Any = None,
+    cluster: Any = None,
 ) -> Roles:
     """What the call gives, or else the columns of the fit. False stands for no such column."""
     if target is None and origin.target is None:
@@ -57,7 +69,11 @@ def roles_of(
         of_fit if given is None else None if given is False else given
         for of_fit, given in ((origin.target, target), (origin.weights, weights))
     )
-    return Roles(*(str(it) if is_label(it, data) else it for it in (target, weights, periods)))
+    require_type("text or None", weight_type=weight_type)
+    target, weights, periods, cluster = (
+        str(it) if is_label(it, data) else it for it in (target, weights, periods, cluster)
+    )
+    return Roles(target, weights, periods, cluster, weight_type)
 
 
 def role_in(frame: Frame, given: Any, role: str) -> Role:
@@ -71,7 +87,7 @@ def rows_of(frame: Frame, features: Sequence[str], roles: Roles) -> Rows:
     """Some features of a table that a model is to read, with the roles of `roles_of`."""
 
     def resolved(role: str, given: Any) -> Role | None:
-        if isinstance(given, str) and given not in frame and role != "periods":
+        if isinstance(given, str) and given not in frame and role in ("target", "weights"):
             optional = role == "weights" or roles.periods is not None
             way_out = f", or {role}=False to do without" if optional else ""
             raise ValueError(
@@ -80,5 +96,5 @@ def rows_of(frame: Frame, features: Sequence[str], roles: Roles) -> Rows:
         return None if given is None else role_in(frame, given, role)
 
     columns = frame.inputs(features)
-    target, weights, periods = map(resolved, Roles._fields, roles)
-    return Rows(features, columns, target, weights, periods)
+    target, weights, periods, cluster = map(resolved, Roles._fields[:4], roles)
+    return Rows(features, columns, target, weights, periods, cluster, roles.weight_type)

@@ -5,8 +5,10 @@ from __future__ import annotations
 import datetime as dt
 import math
 import numbers
+import re
 import reprlib
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -147,6 +149,16 @@ def _in_zone(moment: Any, dtype: Any) -> Any:
         case {"timestamp": [_, str(zone)]} if isinstance(moment, dt.datetime):
             from zoneinfo import ZoneInfo
 
-            fixed = dt.datetime.strptime(zone, "%z").tzinfo if zone[0] in "+-" else None
-            return moment.replace(tzinfo=dt.timezone.utc).astimezone(fixed or ZoneInfo(zone))
+            # The last moments of the year 9999 have no local time east of Greenwich.
+            moment = moment.replace(tzinfo=dt.timezone.utc)
+            with suppress(OverflowError):
+                return moment.astimezone(fixed_zone(zone) or ZoneInfo(zone))
     return moment
+
+
+def fixed_zone(zone: str) -> dt.timezone | None:
+    """The zone of a name such as "+05:30" or "GMT+8", which Polars does not know."""
+    if not (found := re.fullmatch(r"Z|(?:GMT|UTC?)?([+-])(\d\d?):?(\d\d)?", zone)):
+        return None
+    offset = dt.timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
+    return dt.timezone(-offset if found[1] == "-" else offset)

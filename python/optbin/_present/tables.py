@@ -10,7 +10,7 @@ import polars as pl
 
 from optbin import _core
 from optbin._input.frames import Table, for_pandas
-from optbin._input.values import from_plain
+from optbin._input.values import fixed_zone, from_plain
 from optbin._notices import require
 
 #: A table's columns by name. One of users' own values, such as periods, is a Series.
@@ -88,15 +88,15 @@ def with_class_labels(columns: Columns, model: _core.Model) -> Columns:
     if not isinstance(positions := columns.get("class"), _core.Cells):
         return columns
     labels = from_plain(model.binning(model.features()[0]).classes())
-    return {**columns, "class": pl.Series(labels, strict=False).gather(positions.values)}
+    return {**columns, "class": pl.Series([labels[at] for at in positions.values], strict=False)}
 
 
 def stability(found: _core._Stability, model: _core.Model) -> Columns:
+    labels = [found["periods"][at] for at in found["table"]["period"].values]
     if found["dtype"] in ("float", "float32", "text", "bool"):
-        labels = pl.Series(from_plain(found["periods"]), strict=False)
+        periods = pl.Series(from_plain(labels), strict=False)
     else:
-        labels = _exact_series(found["periods"], found["dtype"])
-    periods = labels.gather(found["table"]["period"].values)
+        periods = _exact_series(labels, found["dtype"])
     return with_class_labels({**found["table"], "period": periods}, model)
 
 
@@ -106,6 +106,7 @@ def _exact_series(items: list[Any], dtype: Any) -> pl.Series:
         case "date":
             return pl.Series([item["date"] for item in items], dtype=pl.Int32).cast(pl.Date)
         case {"timestamp": [unit, zone]}:
+            zone = "UTC" if zone and fixed_zone(zone) else zone
             return _ticks(items, unit).cast(pl.Datetime(_UNITS[unit], zone))
         case {"duration": unit}:
             return _ticks(items, unit).cast(pl.Duration(_UNITS[unit]))

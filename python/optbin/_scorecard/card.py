@@ -12,10 +12,11 @@ import polars as pl
 from optbin import _backends, _core
 from optbin._backends import Scorers, memory, plugin, reading
 from optbin._export import sql
-from optbin._input.arguments import checked_count
+from optbin._input.arguments import WeightType, checked_count
 from optbin._input.frames import Frame, Library, Table
 from optbin._input.rows import roles_of
 from optbin._input.samples import DEVELOPMENT, each_sample
+from optbin._input.values import to_plain
 from optbin._model import Model
 from optbin._present import display
 from optbin._scorecard.validation import Validation, checked_edges
@@ -82,22 +83,25 @@ class Scorecard:
         return score
 
     def reasons(self, data: Any, top: int = 3, keep: bool | Any = False) -> Table:
-        """The features that cost each row most, against the best bin of each.
+        """The features that cost each row most, against the development sample's mean points.
 
         The columns are `reason_1`, `points_lost_1` and so on; both are null where nothing more
-        was lost. `data` must lie in memory.
+        was lost. `data` must lie in memory. `with_reasons` sets another baseline.
         """
-        frame, features = Frame(data), self.features
-        inputs = frame.inputs(self._scorers.of("score").features())
-        dtype = pl.Int64 if self._scorers.of("score").value_type == "whole" else pl.Float64
-        columns = {}
+        frame, names = Frame(data), [*self.features, None]
+        inputs, columns = frame.inputs(self._scorers.of("score").features()), {}
+        is_whole = self.params["whole_points"] and self.params["baseline"] == "best"
         for rank, reason in enumerate(self._core.reasons(inputs, checked_count("top", top)), 1):
-            columns[f"reason_{rank}"] = memory.labelled(
-                reason["terms"], [*features, None], "polars"
-            )
-            lost = np.where(reason["terms"] < 0, np.nan, reason["lost"])
-            columns[f"points_lost_{rank}"] = pl.Series(lost, nan_to_null=True).cast(dtype)
+            lost: Any = np.where(reason["terms"] < 0, np.nan, reason["lost"])
+            if is_whole or frame.library == "polars":
+                lost = pl.Series(lost, nan_to_null=True).cast(pl.Int64 if is_whole else pl.Float64)
+            columns[f"reason_{rank}"] = memory.labelled(reason["terms"], names, frame.library)
+            columns[f"points_lost_{rank}"] = lost
         return frame.with_columns(columns, keep)
+
+    def with_reasons(self, baseline: Literal["mean", "best"] = "mean") -> Scorecard:
+        """The same card, with reasons measured from each feature's "mean" points or "best" bin."""
+        return Scorecard(self._core.with_reasons(to_plain(baseline)))
 
     def exprs(self, output: Output = "score") -> list[pl.Expr]:
         """The "score", the "probability" or each feature's "points" as elementwise expressions."""
@@ -110,9 +114,12 @@ class Scorecard:
         *,
         output: Output = "score",
         keep: bool | Any = True,
+        names: Mapping[str, str] | None = None,
+        types: Mapping[Any, str] | None = None,
     ) -> str:
         """One SELECT with the columns of `exprs`. The other arguments are `Model.to_sql`'s."""
-        return sql.select(self._scorers.of(output), dialect, table, keep)
+        source = self._model._source(table, types)
+        return sql.select(self._scorers.of(output), dialect, source, keep, names)
 
     def validate(
         self,
@@ -120,6 +127,7 @@ class Scorecard:
         *,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
         bands: int | Iterable[float] = 10,
         cutoffs: int | Iterable[float] = 20,
     ) -> Validation:
@@ -131,6 +139,7 @@ class Scorecard:
             target: A column's name; by default that of the fit. False stands for no target, which
                 leaves the shares and the PSI. `{name: target}` gives a sample its own, or values.
             weights: Likewise. False counts each row once.
+            weight_type: Likewise, what the weights stand for, if not what they did in the fit.
             bands: A number of equal parts of the development sample, or the scores between bands.
             cutoffs: Likewise, for the cut-off table.
         """
@@ -142,7 +151,9 @@ class Scorecard:
                 return self._core.validate(name, rows, *edges)
 
         parts = [self._core.validate(DEVELOPMENT, None, *edges)]
-        parts += each_sample(samples, validated, target=target, weights=weights)
+        parts += each_sample(
+            samples, validated, target=target, weights=weights, weight_type=weight_type
+        )
         return Validation(_core.Validation(parts), self._model._library)
 
     def report(
@@ -153,6 +164,7 @@ class Scorecard:
         title: str | None = None,
         target: Any = None,
         weights: Any = None,
+        weight_type: WeightType | None = None,
         bands: int | Iterable[float] = 10,
         cutoffs: int | Iterable[float] = 20,
     ) -> None:
@@ -164,7 +176,12 @@ class Scorecard:
 
         def contents() -> report.Report:
             found = self.validate(
-                samples, target=target, weights=weights, bands=bands, cutoffs=cutoffs
+                samples,
+                target=target,
+                weights=weights,
+                weight_type=weight_type,
+                bands=bands,
+                cutoffs=cutoffs,
             )
             return report.of_scorecard(self, title, found, samples, weights)
 

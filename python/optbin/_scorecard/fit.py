@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from optbin import _core
 from optbin._backends import reading
-from optbin._input.arguments import checked_count
+from optbin._input.arguments import WeightType, checked_count
 from optbin._input.values import require_type, to_plain
 from optbin._model import Model
 from optbin._scorecard.card import Scorecard
@@ -23,6 +23,8 @@ def scorecard(
     feature: Any = None,
     target: Any = None,
     weights: Any = None,
+    weight_type: WeightType | None = None,
+    cluster: Any = None,
     wrong_sign: Literal["drop", "keep"] = "drop",
     stepwise: bool | Literal["forward", "backward"] = False,
     p_value: float | None = None,
@@ -36,10 +38,13 @@ def scorecard(
         points: The score at `odds`. A higher score is a lower risk.
         odds: Non-events per event at `points`.
         pdo: The points that double the odds.
-        whole_points: Whether to round each bin's points.
+        whole_points: Whether to round each bin's points, in a way that keeps the mean score.
         feature: The candidates; by default every binned feature.
         target: A column's name or one value per row; by default the column of the model's fit.
         weights: Likewise. False counts each row once.
+        weight_type: What the weights stand for, if not what they did in the model's fit.
+        cluster: A column, such as the customer, whose rows are not independent. Standard errors
+            and stepwise tests allow for that. It needs the rows in memory.
         wrong_sign: What to do with a feature whose coefficient would be negative.
         stepwise: Select step by step, from none ("forward" or True) or from all ("backward").
         p_value: With `stepwise`, the p-value below which a feature enters and stays; 0.05 if unset.
@@ -54,7 +59,10 @@ def scorecard(
     require_type("True or False", whole_points=whole_points)
     if p_value is not None:
         require_type("a number", p_value=p_value)
+    roles = model._roles(data, target, weights, weight_type, cluster=cluster)
     features = model._only(feature).features()
+    if feature is None and isinstance(roles.cluster, str):
+        features = [name for name in features if name != roles.cluster]
     arguments = {
         "features": features,
         "points": float(points),
@@ -68,5 +76,5 @@ def scorecard(
         if max_features is None
         else checked_count("max_features", max_features),
     }
-    with reading(data, features, model._roles(data, target, weights)) as rows:
+    with reading(data, features, roles) as rows:
         return Scorecard(_core.Scorecard.fit(model._core, rows, arguments))

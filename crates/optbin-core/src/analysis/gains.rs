@@ -106,7 +106,7 @@ impl Binning {
             };
             return rest[0] / totals[0] * (of_mean(lanes) + of_mean(&rest)).sqrt();
         }
-        let (own, all) = (measure.sides(lanes, class), measure.sides(totals, class));
+        let [own, all] = [lanes, totals].map(|lanes| measure.real_sides(|at| lanes[at], class));
         let term = |count: f64, total: f64| {
             let count = count + measure.smoothing();
             (1.0 / if count > 0.0 { count } else { 0.5 } - 1.0 / total).max(0.0)

@@ -7,4 +7,4 @@ mod screen;
 
 pub use gains::Gain;
 pub use monitor::{BinInPeriod, BinShift, Period, Shift, Stability};
-pub use screen::{Criteria, Verdict};
+pub use screen::{Criteria, NoiseLimit, Verdict};

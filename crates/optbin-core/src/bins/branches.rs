@@ -45,9 +45,17 @@ impl BinMap {
             Some(last) if self.rule.kind() == Kind::Numerical => last,
             _ => self.bins,
         };
-        [(Test::Missing, self.reserved_slot(None))]
-            .into_iter()
-            .chain(specials.map(|(special, slot)| (among(&special.values), *slot as usize)))
+        let of_specials = |words: bool| {
+            specials.clone().filter_map(move |(special, slot)| {
+                let is_wanted = |it: &&Value| (self.dtype.is_number() && it.is_word()) == words;
+                let values: Vec<_> = special.values.iter().filter(is_wanted).cloned().collect();
+                (!values.is_empty()).then(|| (among(&values), *slot as usize))
+            })
+        };
+        // Words among numbers come first, since every later test reads the value as a number.
+        of_specials(true)
+            .chain([(Test::Missing, self.reserved_slot(None))])
+            .chain(of_specials(false))
             .chain(self.rule.groups().iter().map(|group| among(group)).zip(0..))
             .chain(self.rule.cuts().iter().map(at_most).zip(0..))
             .chain([(Test::Otherwise, last)])

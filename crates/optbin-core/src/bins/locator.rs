@@ -25,10 +25,13 @@ enum Finder {
 }
 
 impl<'a> Locator<'a> {
-    /// The column's type must have passed [`BinMap::check_dtype`].
+    /// The column's type must have passed [`BinMap::check_readable`].
     pub fn new(map: &'a BinMap, column: &'a Column, weights: Option<&'a [i64]>) -> Self {
         let (dtype, missing) = (column.dtype(), map.reserved_slot(None) as u32);
-        let finder = if map.rule.kind() == Kind::Categorical || *dtype == DataType::Text {
+        let finder = if map.rule.kind() == Kind::Categorical
+            || *dtype == DataType::Text
+            || !map.is_native(dtype)
+        {
             Finder::Levels(Box::new(LevelReader::new(dtype)), vec![missing])
         } else {
             let specials = map.specials_for(dtype);
@@ -75,7 +78,20 @@ impl<'a> Locator<'a> {
             Finder::Levels(reader, known) => {
                 let (codes, levels) = reader.read(piece);
                 let new = levels[known.len() - 1..].iter();
-                known.extend(new.map(|level| map.slot_of_level(level, dtype) as u32));
+                let is_native = map.is_native(dtype);
+                known.extend(new.map(|level| {
+                    let slot = if is_native {
+                        Some(map.slot_of_level(level, dtype))
+                    } else {
+                        map.foreign_slot(level)
+                    };
+                    if slot.is_none() {
+                        self.unseen
+                            .misfit
+                            .get_or_insert_with(|| Box::new((dtype.clone(), level.clone())));
+                    }
+                    slot.map_or(unseen_slot, |slot| slot as u32)
+                }));
                 let slots = &mut [0; BLOCK][..piece.len];
                 slots.iter_mut().zip(codes).for_each(|(slot, code)| *slot = known[*code as usize]);
                 out.iter_mut().zip(&*slots).for_each(|(to, slot)| *to = value(*slot));

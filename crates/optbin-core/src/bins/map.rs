@@ -1,5 +1,6 @@
 //! The map from one column's values to their slots.
 
+use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, OnceLock};
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Rule, UnseenValues};
 use crate::data::{DataType, Scalar, Value};
 use crate::options::Special;
-use crate::util::{Error, ErrorKind, Result, choices};
+use crate::util::{Result, choices};
 
 choices! {
     /// What a bin holds.
@@ -70,6 +71,8 @@ pub struct BinMap {
     /// The numerical levels again, as a Float32 column holds them.
     #[serde(skip)]
     narrow_levels: OnceLock<hashbrown::HashMap<Value, u32>>,
+    #[serde(skip)]
+    pub(super) read_levels: OnceLock<BTreeMap<Value, Option<usize>>>,
 }
 
 impl BinMap {
@@ -103,7 +106,14 @@ impl BinMap {
             labels: OnceLock::new(),
             levels: OnceLock::new(),
             narrow_levels: OnceLock::new(),
+            read_levels: OnceLock::new(),
         }
+    }
+
+    /// The same map, with the missing values in the slot of a group of special ones, if one is given.
+    pub(crate) fn with_missing_in(mut self, special: Option<usize>) -> Self {
+        self.reserved[self.specials.len()] = self.reserved_slot(special) as u32;
+        self
     }
 
     /// The same regular bins, with a bin apart for each group of special values and for the
@@ -175,21 +185,6 @@ impl BinMap {
         placed.filter(move |(_, own)| **own as usize == slot).map(|(special, _)| special)
     }
 
-    /// Refuses a type whose values can't be compared with those of the fit.
-    ///
-    /// # Errors
-    /// Names both types.
-    pub fn check_dtype(&self, dtype: &DataType) -> Result<()> {
-        // A column that was all missing says nothing of its real type.
-        let was_all_missing = || (0..self.bins).all(|bin| self.kind_of(bin) == BinKind::Missing);
-        if self.dtype.matches(dtype) || was_all_missing() {
-            return Ok(());
-        }
-        let message =
-            format!("it was fitted as {0} but is now {dtype}; cast it to {0}", self.dtype);
-        Err(Error::new(ErrorKind::Type, message).in_column(&self.feature))
-    }
-
     /// Whether numbers of a column of this type are matched with levels and special values at the
     /// width of Float32. Such numbers are the same ones whether a reader widens them or not.
     pub(super) fn matches_narrow(&self, dtype: &DataType) -> bool {
@@ -244,24 +239,28 @@ impl BinMap {
     }
 
     fn find(&self, scalar: Scalar) -> Result<usize> {
-        if let Scalar::Text(text) = scalar {
-            self.check_dtype(&DataType::Text)?;
+        if let (Scalar::Text(text), DataType::Text) = (scalar, &self.dtype) {
             return Ok(self.levels().get(&Level(text)).map_or(self.bins, |slot| *slot as usize));
         }
         let Some(value) = scalar.to_value() else { return Ok(self.reserved_slot(None)) };
         let dtype = scalar.dtype();
-        if !self.dtype.takes(&value) {
-            self.check_dtype(&dtype)?;
+        if self.dtype.takes(&value) {
+            return Ok(self.slot_of_value(&value, &dtype));
         }
-        let Rule::Cuts(cuts) = &*self.rule else { return Ok(self.slot_of_level(&value, &dtype)) };
+        self.foreign_slot(&value).ok_or_else(|| self.misfit(&dtype, Some(&value)))
+    }
+
+    /// The slot of a value of the fit's own sort, which comes from a column of type `dtype`.
+    pub(super) fn slot_of_value(&self, value: &Value, dtype: &DataType) -> usize {
+        let Rule::Cuts(cuts) = &*self.rule else { return self.slot_of_level(value, dtype) };
         let is_value =
-            |it: &Value| *it == value || (self.matches_narrow(&dtype) && it.narrowed() == value);
-        let is_below = |cut: &Value| self.cut_for(cut, &dtype) < value;
-        Ok(match self.specials.iter().position(|special| special.values.iter().any(is_value)) {
+            |it: &Value| it == value || (self.matches_narrow(dtype) && it.narrowed() == *value);
+        let is_below = |cut: &Value| self.cut_for(cut, dtype) < *value;
+        match self.specials.iter().position(|special| special.values.iter().any(is_value)) {
             Some(special) => self.reserved_slot(Some(special)),
             None if self.regular == 0 => self.bins,
             None => cuts.partition_point(is_below),
-        })
+        }
     }
 
     /// Each group of special values, as they are sought in a column of type `dtype`.
@@ -270,7 +269,7 @@ impl BinMap {
             let narrowed = special.values.iter().map(Value::narrowed);
             let twins =
                 narrowed.filter(|it| self.matches_narrow(dtype) && !special.values.contains(it));
-            special.values.iter().cloned().chain(twins).collect()
+            special.values.iter().filter(|it| dtype.takes(it)).cloned().chain(twins).collect()
         };
         self.specials.iter().map(sought).collect()
     }

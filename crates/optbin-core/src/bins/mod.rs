@@ -5,6 +5,7 @@
 
 mod branches;
 mod cuts;
+mod foreign;
 mod intervals;
 mod labels;
 mod locator;

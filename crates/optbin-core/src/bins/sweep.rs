@@ -47,7 +47,7 @@ impl<'a> Sweep<'a> {
             );
         }
         for (axis, at) in (0..maps.terms().len()).flat_map(|term| maps.axes(term)) {
-            axis.check_dtype(columns[at].dtype())?;
+            axis.check_readable(columns[at].dtype())?;
         }
         let rows = columns.first().map_or(0, Column::len);
         if let Some(at) = columns.iter().position(|column| column.len() != rows) {

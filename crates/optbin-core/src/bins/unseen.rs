@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BinMap, Fallback};
 use crate::data::spelling::folded;
-use crate::data::{Scalar, Value};
+use crate::data::{DataType, Scalar, Value};
 use crate::options::{Options, Unseen};
 use crate::util::messages::{SHOWN, all_of, counted};
 use crate::util::{Error, ErrorKind, Result};
@@ -18,6 +18,8 @@ pub struct UnseenValues {
     pub rows: u64,
     /// The least few of their values; `None` stands for missing.
     pub values: BTreeSet<Option<Value>>,
+    /// A value that means none of the fit's type, with its own type. That is an error.
+    pub(super) misfit: Option<Box<(DataType, Value)>>,
 }
 
 impl UnseenValues {
@@ -40,13 +42,14 @@ impl UnseenValues {
 
     fn add(&mut self, other: Self) {
         self.rows += other.rows;
+        self.misfit = self.misfit.take().or(other.misfit);
         other.values.into_iter().for_each(|value| self.keep(value));
     }
 }
 
 impl From<Scalar<'_>> for UnseenValues {
     fn from(scalar: Scalar) -> Self {
-        Self { rows: 1, values: [scalar.to_value()].into() }
+        Self { rows: 1, values: [scalar.to_value()].into(), misfit: None }
     }
 }
 
@@ -56,7 +59,7 @@ pub(crate) struct UnseenRows(pub(super) BTreeMap<(usize, usize), UnseenValues>);
 
 impl UnseenRows {
     pub(super) fn add_axis(&mut self, term: usize, axis: usize, unseen: UnseenValues) {
-        if unseen.rows > 0 {
+        if unseen.rows > 0 || unseen.misfit.is_some() {
             self.0.entry((term, axis)).or_default().add(unseen);
         }
     }
@@ -103,6 +106,7 @@ impl BinMap {
     /// # Errors
     /// If there are any and the map refuses them.
     pub fn warning(&self, unseen: &UnseenValues) -> Result<Option<String>> {
+        self.refuse_misfit(unseen)?;
         let Some(found) = self.describe(unseen) else { return Ok(None) };
         if self.refuses_unseen() {
             let message =
@@ -110,6 +114,14 @@ impl BinMap {
             return Err(Error::new(ErrorKind::Unseen, message).in_column(&self.feature));
         }
         Ok(Some(format!("column `{}`: {found}. They get {}", self.feature, self.fallback.woe())))
+    }
+
+    /// Refuses rows among which was a value of another type that means none of the fit's.
+    pub(crate) fn refuse_misfit(&self, unseen: &UnseenValues) -> Result<()> {
+        unseen
+            .misfit
+            .as_deref()
+            .map_or(Ok(()), |(dtype, value)| Err(self.misfit(dtype, Some(value))))
     }
 
     fn describe(&self, unseen: &UnseenValues) -> Option<String> {

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use serde::{Deserialize, Serialize};
 
 use super::table::outcome;
-use super::{Batches, Job, Scan, Source, Table, pack, unpack};
+use super::{Batches, Clusters, Job, Scan, Source, Table, pack, unpack};
 use crate::data::Column;
 use crate::fit::same_length;
 use crate::model::{Model, Origin};
-use crate::target::{Coding, RawTarget, Target, TargetOptions, TargetStats};
+use crate::target::{Coding, RawTarget, Target, TargetOptions, TargetStats, WeightType};
 use crate::util::error::fail;
 use crate::util::messages::counted;
 use crate::util::{Error, ErrorKind, Result};
@@ -39,7 +39,11 @@ impl<'t> CodedTable<'t> {
     pub fn new(table: &'t Table, options: TargetOptions) -> Result<Self> {
         let options = match table.target() {
             Some(_) => options,
-            None => Coding::of_bare_rows().info.options(options.weight_type),
+            // With no outcome there is no test that the kind of weights could mislead.
+            None => TargetOptions {
+                or_counts: true,
+                ..Coding::of_bare_rows().info.options(options.weight_type)
+            },
         };
         let reader =
             OutcomeReader { roles: table.role_names(), options, stats: None, coding: None };
@@ -61,7 +65,28 @@ impl<'t> CodedTable<'t> {
 
     /// Reads the table's outcome as a model's fit read its own.
     pub fn like(table: &'t Table, model: &Model, origin: &Origin) -> Result<Self> {
-        Self::new(table, model.target()?.options(origin.weight_type))
+        Self::new(table, model.target()?.options(table.weight_type.unwrap_or(origin.weight_type)))
+    }
+
+    /// What a fit on these rows remembers, so that later calls find and read the same columns.
+    pub fn origin(&self, before: &Origin) -> Origin {
+        let [target, weights, periods] =
+            self.table.roles.each_ref().map(|role| role.as_ref()?.name.clone());
+        let (weighted, options) = (self.table.weights().is_some(), &self.reader.options);
+        let weight_type = match options.weight_type {
+            _ if self.coding().sampling => WeightType::Sampling,
+            WeightType::Auto if weighted && options.or_counts => WeightType::Frequency,
+            given => given,
+        };
+        let periods = periods.or_else(|| before.periods.clone());
+        Origin { target, weights, weighted, weight_type, periods, ..before.clone() }
+    }
+
+    /// The rows of each cluster, if the table has clusters.
+    pub fn clusters(&self) -> Result<Option<Clusters>> {
+        let Some((name, column)) = &self.table.clusters else { return Ok(None) };
+        let target = self.require_memory(&[] as &[&str])?.1;
+        Clusters::new(column, target).map(Some).map_err(|error| error.in_column(name))
     }
 
     pub fn coding(&self) -> &Coding {

@@ -100,8 +100,11 @@ impl Recount {
         fitted: Option<&TargetInfo>,
     ) -> Result<Self> {
         let coding = table.coding().clone();
-        let maps = maps.iter().cloned().map(TermMap::Single).collect();
-        let found = table.run(&CountSlots { maps, width: coding.width() }, "counting")?;
+        let terms = maps.iter().cloned().map(TermMap::Single).collect();
+        let found = table.run(&CountSlots { maps: terms, width: coding.width() }, "counting")?;
+        maps.iter()
+            .enumerate()
+            .try_for_each(|(at, map)| map.refuse_misfit(&found.unseen.of_term(at)))?;
         let info =
             fitted.filter(|_| table.table.target().is_some()).unwrap_or(&coding.info).clone();
         Ok(Self { coding, info, found })
@@ -123,10 +126,10 @@ impl Recount {
                 return Counts::from_raw(raw, &self.coding);
             }
             let own = raw[block * lanes..][..lanes].iter().zip(&units);
-            let lanes = own.map(|(count, unit)| *count as f64 * unit).collect();
+            let lanes: Vec<f64> = own.map(|(count, unit)| *count as f64 * unit).collect();
             // Squared weights are not kept per period, so each has the design effect of the whole.
-            let counts = Counts { lanes, squares: 0.0 };
-            Counts { squares: counts.weight(info) / all.rows_per_weight(info), ..counts }
+            let square = |class: usize| lanes[class] / all.rows_per_class_weight(class);
+            Counts { squares: (0..all.squares.len()).map(square).collect(), lanes }
         };
         let shift = self.coding.info.centre - info.centre;
         let recentred = |mut counts: Counts| {

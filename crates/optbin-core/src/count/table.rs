@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use crate::data::{Chunk, Column, DataType, Values};
-use crate::model::{Origin, pick_columns};
-use crate::target::Outcome;
+use crate::model::pick_columns;
+use crate::target::{Outcome, WeightType};
 use crate::util::{Result, Watch};
 
 /// The target, the weights or the periods of a table.
@@ -30,6 +30,9 @@ pub struct Table<'a> {
     pub(crate) columns: Vec<(String, Column<'a>)>,
     /// The target, the weights and the periods.
     pub(crate) roles: [Option<Role<'a>>; 3],
+    /// What the weights stand for, if not what they did in the model's fit.
+    pub(crate) weight_type: Option<WeightType>,
+    pub(crate) clusters: Option<(String, Column<'a>)>,
     pub(crate) source: Source<'a>,
     pub(crate) watch: &'a Watch<'a>,
 }
@@ -97,7 +100,7 @@ impl<'a> Table<'a> {
         roles: [Option<Role<'a>>; 3],
         source: Source<'a>,
     ) -> Self {
-        Self { columns, roles, source, watch: &IDLE }
+        Self { columns, roles, weight_type: None, clusters: None, source, watch: &IDLE }
     }
 
     /// Adds each row's target.
@@ -110,6 +113,19 @@ impl<'a> Table<'a> {
     #[must_use]
     pub fn weighted(self, name: &str, values: impl Into<Column<'a>>) -> Self {
         self.with_role(1, name, values.into())
+    }
+
+    /// Says what the weights stand for, in place of what a model remembers.
+    #[must_use]
+    pub fn with_weight_type(self, weight_type: WeightType) -> Self {
+        Self { weight_type: Some(weight_type), ..self }
+    }
+
+    /// Adds each row's cluster, such as its customer. Screening and the errors of a card then
+    /// allow for the rows of one cluster being alike.
+    #[must_use]
+    pub fn clustered(self, name: &str, values: impl Into<Column<'a>>) -> Self {
+        Self { clusters: Some((name.to_owned(), values.into())), ..self }
     }
 
     /// Adds each row's period.
@@ -150,14 +166,6 @@ impl<'a> Table<'a> {
     pub(crate) fn role_names(&self) -> [Option<String>; 3] {
         let name = |at: usize| Some(self.roles[at].as_ref()?.name.as_deref().unwrap_or(ROLES[at]));
         [0, 1, 2].map(|at| name(at).map(str::to_owned))
-    }
-
-    /// What a fit on these rows remembers, so that later calls find the same columns.
-    pub(crate) fn origin(&self, before: &Origin) -> Origin {
-        let [target, weights, periods] =
-            self.roles.each_ref().map(|role| role.as_ref()?.name.clone());
-        let periods = periods.or_else(|| before.periods.clone());
-        Origin { target, weights, weighted: self.weights().is_some(), periods, ..before.clone() }
     }
 
     /// The columns of some features. They hold no rows unless the table is in memory.

@@ -102,6 +102,17 @@ impl DataType {
         }
     }
 
+    /// What to do with a column of a type that can't be binned.
+    pub(crate) fn remedy(&self) -> &'static str {
+        let name = self.to_string().to_lowercase();
+        let is_bytes = name.contains("bytes") || name.contains("binary") || name.starts_with("|s");
+        if is_bytes {
+            "decode its bytes to text, as read_sas does with encoding="
+        } else {
+            "cast it to numbers or text"
+        }
+    }
+
     /// Whether this is a float or an integer.
     pub fn is_number(&self) -> bool {
         matches!(self, Self::Float | Self::Float32 | Self::Int | Self::Uint)

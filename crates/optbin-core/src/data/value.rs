@@ -8,8 +8,10 @@ use chrono::{DateTime, NaiveDate, NaiveTime};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use serde_json::{Value as Json, json};
 
+use crate::util::messages::some_of;
+
 pub(crate) const NANOS_PER_SECOND: i128 = 1_000_000_000;
-const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
+pub(crate) const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
 
 /// Whether a datetime that a user gave had a time zone. It is only checked against the column's
 /// type, and takes no part in comparisons.
@@ -21,6 +23,16 @@ pub enum Zone {
     Absent,
     /// It had one, and was converted to UTC.
     Present,
+}
+
+/// An argument as the user would write it, and not in the form in which it travels.
+pub(crate) fn shown(given: &Json) -> String {
+    match (given, Value::from_json(given)) {
+        (_, Some(value)) => value.quoted(),
+        (Json::Null, _) => "None".to_owned(),
+        (Json::Array(items), _) => format!("[{}]", some_of(items.iter().map(shown))),
+        _ => given["float"].as_str().unwrap_or("a mapping").to_owned(),
+    }
 }
 
 /// A single value of a column. Numbers compare by value, so `Int(3) == Float(3.0)`.
@@ -52,6 +64,18 @@ impl Value {
             Self::Float(x) => whole(x).map_or(self, Self::Int),
             other => other,
         }
+    }
+
+    /// The number that a text spells plainly. With a leading zero, as in "007", it is a code.
+    pub(crate) fn of_number_text(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let is_padded = matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        text.parse().ok().filter(|x: &f64| !x.is_nan() && !is_padded).map(Self::Float)
+    }
+
+    /// Whether this is text that spells no number.
+    pub(crate) fn is_word(&self) -> bool {
+        matches!(self, Self::Text(text) if !text.trim().parse().is_ok_and(|x: f64| !x.is_nan()))
     }
 
     /// The shortest decimal that an `f32` stands for, which is how people write it.

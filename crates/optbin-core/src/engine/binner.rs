@@ -1,5 +1,6 @@
 //! What an engine is given, and what it gives back.
 
+use super::stages::credibility::CredibleLevels;
 use crate::data::Value;
 use crate::options::Options;
 use crate::stats::Measure;
@@ -96,12 +97,21 @@ pub struct Partition {
     pub ordered: bool,
     /// Whether a bin is smaller than the default `bin_cutoff` on purpose.
     pub cutoff_yielded: bool,
+    /// The rows that the WoE of groups is to be measured on, if not the observed ones.
+    pub credible: Option<CredibleLevels>,
     /// What the user should be told.
     pub findings: Vec<Finding>,
 }
 
 impl From<Bins> for Partition {
     fn from(bins: Bins) -> Self {
-        Self { bins, cuts: None, ordered: false, cutoff_yielded: false, findings: Vec::new() }
+        Self {
+            bins,
+            cuts: None,
+            ordered: false,
+            cutoff_yielded: false,
+            credible: None,
+            findings: Vec::new(),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::data::{DataType, Kind};
+use crate::data::{DataType, Kind, Value};
 use crate::engine::Binner;
 use crate::engine::catalogue::{self, Entry, Params};
 use crate::options::Options;
@@ -68,7 +68,7 @@ impl Settings {
         binner: Arc<dyn Binner>,
     ) -> Result<Self> {
         if let DataType::Other(name) = dtype {
-            fail!(Type, "a column of type {name} can't be binned; cast it to numbers or text");
+            fail!(Type, "a column of type {name} can't be binned; {}", dtype.remedy());
         }
         options.check(dtype)?;
         let declared_categorical = options.categorical;
@@ -84,6 +84,11 @@ impl Settings {
     /// The type of column that the settings are for.
     pub fn dtype(&self) -> &DataType {
         &self.dtype
+    }
+
+    /// The special values that are words, if the column is one of numbers.
+    pub(crate) fn words_among_numbers(&self) -> Vec<Value> {
+        if self.dtype.is_number() { self.options.special_words() } else { Vec::new() }
     }
 
     /// Whether the user has said that the values are levels, whatever they look like.

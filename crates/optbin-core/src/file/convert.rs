@@ -9,11 +9,13 @@ use super::{FORMAT, Saved, VERSION, format};
 use crate::bins::Rule;
 use crate::data::TimeUnit;
 use crate::data::{DataType, Value};
-use crate::model::{Action, Binning, Edit, Feature, Model, Origin, Record, Reserved, Skipped};
+use crate::model::{
+    Action, Binning, Credibility, Edit, Feature, Model, Origin, Record, Reserved, Skipped,
+};
 use crate::options::{Constraints, Missing, Options, Special, Trend, Unseen};
 use crate::scorecard::{
-    CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, Method, Regression, Scaling,
-    Scorecard, SelectionRules, Stepwise, WrongSign,
+    Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, Method,
+    ReasonRules, Regression, Scaling, Scorecard, SelectionRules, Stepwise, WrongSign,
 };
 use crate::stats::{Counts, Discrimination};
 use crate::target::{TargetInfo, TargetKind, WeightType};
@@ -102,8 +104,8 @@ macro_rules! as_words {
     )*};
 }
 as_words!(
-    Action, DropReason, Missing, Stepwise, TargetKind, TimeUnit, Trend, Unseen, WeightType,
-    WrongSign
+    Action, Baseline, DropReason, Missing, Stepwise, TargetKind, TimeUnit, Trend, Unseen,
+    WeightType, WrongSign
 );
 
 /// Structs whose fields have the same names in the file.
@@ -123,20 +125,22 @@ macro_rules! field_by_field {
 
 field_by_field! {
     Origin: Origin { target, weights, weighted, weight_type, periods, frame }
-    Record: Binned { feature, dtype, target, options, rule, regular, reserved, woe, findings, edits }
+    Record: Binned { feature, dtype, target, options, rule, regular, reserved, credibility, woe, woe_is_fixed, findings, edits }
     TargetInfo: Target { kind, classes, centre }
     Options: Options {
         algorithm, min_bins, max_bins, bin_cutoff, max_n_prebins, monotonic_trend, laplace_smoothing,
-        categorical, special_values, missing, unseen, min_count, constraints, params
+        categorical, special_values, missing, unseen, min_count, credibility, constraints, params
     }
-    Special: Special { name, values }
+    Special: Special { name, values, missing }
+    Credibility: Credibility { counts, p_value }
+    ReasonRules: Reasons { baseline }
     Counts: Counts { lanes, squares }
     Reserved: Reserved { special, counts, into }
     Finding: Finding { status, note, warn }
     Edit: Edit { action, change, reason, iv_before, iv_after, trend, breaks }
-    CardParts: Card { origin, scaling, intercept, terms, method, dropped, development }
+    CardParts: Card { origin, scaling, intercept, terms, method, reasons, dropped, development }
     Scaling: Scaling { points, odds, pdo, whole_points }
-    CardTerm: Term { feature, log_odds, points }
+    CardTerm: Term { feature, log_odds, points, counts }
     SelectionRules: Selection { wrong_sign, stepwise, p_value, max_features }
     Estimate: Estimate { coefficient, std_error, vif }
     Dropped: Dropped { feature, reason, note }
@@ -246,35 +250,47 @@ impl Stored<Option<String>> for Status {
 
 impl Stored<format::Method> for Method {
     fn store(&self) -> format::Method {
-        let Self::Woe(Regression { selection, intercept, slopes }) = self;
+        let Self::Woe(Regression { selection, intercept, slopes, cluster }) = self;
         format::Method::Woe {
             selection: selection.store(),
             intercept: intercept.store(),
             slopes: slopes.store(),
+            cluster: cluster.clone(),
         }
     }
 
     fn restore(stored: format::Method) -> Result<Self> {
-        let format::Method::Woe { selection, intercept, slopes } = stored;
+        let format::Method::Woe { selection, intercept, slopes, cluster } = stored;
         Ok(Self::Woe(Regression {
             selection: Stored::restore(selection)?,
             intercept: Stored::restore(intercept)?,
             slopes: Stored::restore(slopes)?,
+            cluster,
         }))
     }
 }
 
 impl Stored<format::Development> for Distribution {
     fn store(&self) -> format::Development {
-        let Self { rows, discrimination, brier, scores, counts, events, expected } = self.clone();
+        let Self { rows, event_rows, discrimination, brier, scores, counts, events, expected } =
+            self.clone();
         let (gini, ks) = discrimination.map(|it| (it.gini, it.ks)).unzip();
-        format::Development { rows, gini, ks, brier, scores, counts, events, expected }
+        format::Development { rows, event_rows, gini, ks, brier, scores, counts, events, expected }
     }
 
     fn restore(stored: format::Development) -> Result<Self> {
-        let format::Development { rows, gini, ks, brier, scores, counts, events, expected } =
-            stored;
+        let format::Development {
+            rows,
+            event_rows,
+            gini,
+            ks,
+            brier,
+            scores,
+            counts,
+            events,
+            expected,
+        } = stored;
         let discrimination = gini.zip(ks).map(|(gini, ks)| Discrimination { gini, ks });
-        Ok(Self { rows, discrimination, brier, scores, counts, events, expected })
+        Ok(Self { rows, event_rows, discrimination, brier, scores, counts, events, expected })
     }
 }

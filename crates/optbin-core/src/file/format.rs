@@ -52,7 +52,11 @@ stored! {
         pub rule: Rule,
         pub regular: Vec<Counts>,
         pub reserved: Vec<Reserved>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub credibility: Option<Credibility>,
         pub woe: Vec<Vec<f64>>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub woe_is_fixed: bool,
         pub findings: Vec<Finding>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub edits: Vec<Edit>,
@@ -92,7 +96,7 @@ stored! {
         pub missing: String,
         pub unseen: String,
         pub min_count: usize,
-        #[serde(default)]
+        pub credibility: bool,
         pub constraints: BTreeMap<String, Json>,
         pub params: BTreeMap<String, Json>,
     }
@@ -100,6 +104,8 @@ stored! {
     pub struct Special {
         pub name: Option<String>,
         pub values: Vec<Value>,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub missing: bool,
     }
 
     pub enum Rule {
@@ -109,7 +115,13 @@ stored! {
 
     pub struct Counts {
         pub lanes: Vec<f64>,
-        pub squares: f64,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub squares: Vec<f64>,
+    }
+
+    pub struct Credibility {
+        pub counts: Vec<Counts>,
+        pub p_value: f64,
     }
 
     pub struct Reserved {
@@ -140,6 +152,7 @@ stored! {
         pub intercept: f64,
         pub terms: Vec<Term>,
         pub method: Method,
+        pub reasons: Reasons,
         pub dropped: Vec<Dropped>,
         pub development: Development,
     }
@@ -155,10 +168,15 @@ stored! {
         pub feature: String,
         pub log_odds: Vec<f64>,
         pub points: Vec<f64>,
+        pub counts: Vec<Counts>,
+    }
+
+    pub struct Reasons {
+        pub baseline: String,
     }
 
     pub enum Method {
-        Woe { selection: Selection, intercept: Estimate, slopes: Vec<Estimate> },
+        Woe { selection: Selection, intercept: Estimate, slopes: Vec<Estimate>, cluster: Option<String> },
     }
 
     pub struct Selection {
@@ -182,6 +200,7 @@ stored! {
 
     pub struct Development {
         pub rows: f64,
+        pub event_rows: Option<f64>,
         pub gini: Option<f64>,
         pub ks: Option<f64>,
         pub brier: Option<f64>,

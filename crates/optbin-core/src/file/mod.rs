@@ -44,6 +44,7 @@ impl Saved {
     /// # Errors
     /// If the text is cut off, inconsistent, not a model or from a newer release.
     pub fn from_json(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}');
         let header: Header = serde_json::from_str(text).map_err(damaged)?;
         let saved = match (header.format.as_deref(), header.version) {
             (Some(FORMAT), Some(1)) => {
@@ -61,8 +62,9 @@ impl Saved {
                 fail!(File, "this is not an optbin model: it lacks a known `format` and `version`")
             }
         };
-        saved.map_err(|error| {
-            Error::new(ErrorKind::File, format!("the model is inconsistent: {error}"))
+        saved.map_err(|error| match error.kind() {
+            ErrorKind::File => error,
+            _ => Error::new(ErrorKind::File, format!("the model is inconsistent: {error}")),
         })
     }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::misread;
 use crate::bins::{Rule, cut_between};
 use crate::data::{Kind, Value};
+use crate::engine::stages::credibility::CredibleLevels;
 use crate::engine::{Bins, Partition, Settings, Task};
-use crate::model::{Binning, Record, Reserved};
+use crate::model::{Binning, Credibility, Record, Reserved};
 use crate::options::Trend;
 use crate::stats::Counts;
 use crate::summary::Summary;
@@ -28,8 +29,8 @@ pub(super) fn choose(
             options.algorithm
         );
     }
-    let misread = misread::check(name, &summary.atoms, settings.takes_any_text())?;
     let task = Task::new(&summary, options, watch);
+    let misread = misread::check(name, &task, settings.takes_any_text())?;
     let mut partition = match (task.atoms.len(), task.atoms.kind()) {
         (2.., _) => settings.binner().partition(&task)?,
         (_, Kind::Numerical) => Bins::Starts(Vec::new()).into(),
@@ -37,9 +38,16 @@ pub(super) fn choose(
     };
     verify_cover(&task, &partition)?;
     if let (Bins::Groups(groups), false) = (&mut partition.bins, partition.ordered) {
-        list_by_woe(&task, groups);
+        list_by_woe(&task, groups, partition.credible.as_ref());
     }
     let regular = counts_per_bin(&task, &partition.bins);
+    let credibility = match (&partition.bins, &partition.credible) {
+        (Bins::Groups(groups), Some(levels)) => Some(Credibility {
+            counts: groups.iter().map(|group| levels.counts(&task, group)).collect(),
+            p_value: levels.p_value,
+        }),
+        _ => None,
+    };
     let mut findings: Vec<Finding> = lack_of_bins(&task, regular.len()).into_iter().collect();
     // An engine's own status explains why the bins are few, so it comes first.
     let engine_first = if partition.findings.iter().any(|finding| finding.status != Status::Ok) {
@@ -75,7 +83,9 @@ pub(super) fn choose(
         rule: Arc::new(rule),
         regular,
         reserved: summary.reserved.into_iter().enumerate().map(entry).collect(),
+        credibility,
         woe: Vec::new(),
+        woe_is_fixed: false,
         findings,
         edits: Vec::new(),
     };
@@ -107,11 +117,13 @@ fn trend_woe(task: &Task, lanes: &[f64], bins: usize) -> f64 {
     task.measure.evidence(lanes, task.measure.outputs() - 1, bins + task.reserved_bins).woe
 }
 
-fn list_by_woe(task: &Task, groups: &mut [Vec<usize>]) {
+fn list_by_woe(task: &Task, groups: &mut [Vec<usize>], credible: Option<&CredibleLevels>) {
     groups.iter_mut().for_each(|group| group.sort_unstable());
     let (bins, descending) = (groups.len(), task.options.monotonic_trend == Trend::Descending);
     groups.sort_by_cached_key(|group| {
-        (Value::Float(trend_woe(task, &task.atoms.sum(group.iter().copied()), bins)), group[0])
+        let observed = || task.atoms.sum(group.iter().copied());
+        let lanes = credible.map_or_else(observed, |levels| levels.sum(group).collect());
+        (Value::Float(trend_woe(task, &lanes, bins)), group[0])
     });
     if descending {
         groups.reverse();

@@ -32,6 +32,8 @@ pub struct Request {
     pub origin: Origin,
     /// Engines from outside this crate, which [`Request::with_engine`] adds.
     pub engines: Vec<OutsideEngine>,
+    /// The text columns that hold numbers beside their special words. `Model::fit_table` finds them.
+    pub numbers_as_text: BTreeSet<String>,
 }
 
 /// An engine that `algorithm` may name, though the catalogue lacks it.
@@ -62,6 +64,24 @@ impl Request {
         self.named || self.overrides.contains_key(name)
     }
 
+    /// The words among a text column's special values, unless the user has said that it holds levels.
+    pub(crate) fn special_words(&self, name: &str, dtype: &DataType) -> Vec<Value> {
+        // A wrong option is reported when the column's settings are made.
+        let options = (*dtype == DataType::Text).then(|| self.options_for(name).ok()).flatten();
+        options
+            .filter(|it| !it.categorical && it.constraints.level_order.is_none())
+            .map(|it| it.special_words())
+            .unwrap_or_default()
+    }
+
+    fn options_for(&self, name: &str) -> Result<Options> {
+        let mut options = self.options.clone();
+        for (option, value) in self.overrides.get(name).into_iter().flatten() {
+            options.set(option, value.clone())?;
+        }
+        Ok(options)
+    }
+
     pub(super) fn reason_to_skip(&self, name: &str, dtype: &DataType) -> Option<Finding> {
         match dtype {
             _ if self.is_named(name) => None,
@@ -69,9 +89,10 @@ impl Request {
                 Status::Skipped(SkipReason::Date),
                 "skipped: every future date would fall in the last bin. Name it in feature= to bin it",
             )),
-            DataType::Other(dtype) => {
+            DataType::Other(_) => {
                 let note = format!(
-                    "skipped: a column of type {dtype} can't be binned. Cast it to numbers or text"
+                    "skipped: a column of type {dtype} can't be binned; {}",
+                    dtype.remedy()
                 );
                 Some(Finding::new(Status::Skipped(SkipReason::Type), note).warning())
             }
@@ -89,20 +110,17 @@ impl Request {
     ) -> Result<Settings> {
         let own = self.overrides.get(name);
         let is_own = |option: &str| own.is_some_and(|own| own.contains_key(option));
-        let mut options = self.options.clone();
-        for (option, value) in own.into_iter().flatten() {
-            options.set(option, value.clone())?;
-        }
+        let (mut options, is_text) = (self.options_for(name)?, self.numbers_as_text.contains(name));
+        let dtype = if is_text { &DataType::Float } else { dtype };
+        let takes = |value: &Value| dtype.takes(value) || (is_text && value.is_word());
         if options.trend_has_meaning(dtype) {
             usage.trend = true;
         }
         let shared = self.options.special_values.iter().flat_map(|special| &special.values);
-        usage
-            .specials
-            .extend(shared.filter(|it| dtype.takes(it) || *dtype == DataType::Null).cloned());
+        usage.specials.extend(shared.filter(|it| takes(it) || *dtype == DataType::Null).cloned());
         if !is_own("special_values") {
             let specials = &mut options.special_values;
-            specials.iter_mut().for_each(|special| special.values.retain(|it| dtype.takes(it)));
+            specials.iter_mut().for_each(|special| special.values.retain(takes));
             specials.retain(|special| !special.values.is_empty());
         }
         let mut outside =

@@ -1,7 +1,7 @@
 //! The fit of one column, as a sequence of passes that any driver can run.
 
 use super::choose::choose;
-use crate::data::Column;
+use crate::data::{Column, Value, number_text};
 use crate::engine::{Settings, Task};
 use crate::model::Binning;
 use crate::options::Options;
@@ -48,8 +48,16 @@ impl Study {
     /// A fit that has seen no rows.
     pub fn new(name: &str, settings: Settings, coding: &Coding) -> Self {
         let (options, dtype) = (settings.options(), settings.dtype());
-        let specials =
-            options.special_values.iter().map(|special| special.values.clone()).collect();
+        let words = settings.words_among_numbers();
+        let sought = |value: &Value| match words.iter().position(|word| word == value) {
+            Some(at) => Value::Float(number_text::stand_in(at)),
+            None => value.clone(),
+        };
+        let specials = options
+            .special_values
+            .iter()
+            .map(|it| it.values.iter().map(sought).collect())
+            .collect();
         let summariser = Summariser::new(
             dtype.clone(),
             options.kind(dtype),
@@ -114,7 +122,9 @@ impl Study {
     /// # Errors
     /// As [`fit`], and if `watch` stops the work.
     pub fn run(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Binning> {
-        self.make_passes(column, target, watch)?;
+        let (words, name) = (self.settings.words_among_numbers(), self.name.clone());
+        number_text::as_numbers(column, &words, |column| self.make_passes(column, target, watch))
+            .map_err(|error| error.in_column(&name))?;
         self.finish(watch)
     }
 

@@ -5,7 +5,7 @@ mod transform;
 
 use std::sync::{Arc, OnceLock};
 
-pub use binning::{Action, Bin, Binning, Edit, Output, Record, Reserved, Transformed};
+pub use binning::{Action, Bin, Binning, Credibility, Edit, Output, Record, Reserved, Transformed};
 pub use transform::TableColumn;
 pub(crate) use transform::pick_columns;
 

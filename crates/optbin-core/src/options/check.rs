@@ -63,11 +63,14 @@ impl Options {
         let (mut values, mut names) = (BTreeSet::new(), BTreeSet::new());
         for special in &self.special_values {
             let name = special.name.as_deref().unwrap_or_default();
-            if special.values.is_empty() || (special.name.is_some() && !names.insert(name)) {
+            if (special.values.is_empty() && !special.missing)
+                || (special.name.is_some() && !names.insert(name))
+            {
                 fail!(Option, "the group of special values `{name}` is empty or named twice");
             }
             for value in &special.values {
-                if !dtype.takes(value) && *dtype != DataType::Null {
+                let is_word_among_numbers = dtype.is_number() && value.is_word();
+                if !dtype.takes(value) && *dtype != DataType::Null && !is_word_among_numbers {
                     fail!(
                         Type,
                         "the special value {} can't occur in a column of type {dtype}; give it in that type",
@@ -86,6 +89,9 @@ impl Options {
                     );
                 }
             }
+        }
+        if self.special_values.iter().filter(|special| special.missing).count() > 1 {
+            fail!(Option, "two groups of special values hold the missing ones; list them in one");
         }
         if values.len() > MAX_SPECIAL_VALUES {
             fail!(

@@ -171,19 +171,21 @@ impl Bound {
         }
     }
 
-    /// The figure by which a bin breaks the bound, if it does. `lane` gives the bin's effective
-    /// rows. With several classes, each must have its events and non-events.
+    /// The figure by which a bin breaks the bound, if it does. `lane` gives the bin's lanes.
+    /// With several classes, each must have its events and non-events.
     #[inline]
     pub fn broken_by_bin(self, measure: &Measure, lane: impl Fn(usize) -> f64) -> Option<f64> {
-        let rows = || measure.rows_by(&lane);
-        let events = (0..measure.outputs()).map(|output| lane(measure.event_lane(output)));
+        let sides = (0..measure.outputs()).map(|output| measure.real_sides(&lane, output));
         match self {
-            Self::MinEvents(least) => events.reduce(f64::min).filter(|x| *x < least * SLACK),
+            Self::MinEvents(least) => {
+                sides.map(|it| it.0).reduce(f64::min).filter(|x| *x < least * SLACK)
+            }
             Self::MinNonEvents(least) => {
-                events.reduce(f64::max).map(|x| rows() - x).filter(|x| *x < least * SLACK)
+                sides.map(|it| it.1).reduce(f64::min).filter(|x| *x < least * SLACK)
             }
             Self::MaxBinShare(most) => {
-                Some(rows() / measure.rows(measure.totals())).filter(|x| x * SLACK > most)
+                Some(measure.rows_by(&lane) / measure.rows(measure.totals()))
+                    .filter(|x| x * SLACK > most)
             }
             Self::MinWoeGap(_) | Self::MaxPValue { .. } => None,
         }

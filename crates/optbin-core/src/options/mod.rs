@@ -17,7 +17,7 @@ pub use constraints::{Constraints, Objective};
 pub use parameter::{Domain, Parameter};
 pub(crate) use violations::{MeasuredBins, Violation};
 
-use crate::data::Value;
+use crate::data::{Value, shown};
 use crate::util::error::fail;
 use crate::util::{Error, ErrorKind, Result};
 
@@ -26,17 +26,18 @@ pub const DEFAULT_CUTOFF: f64 = 0.05;
 
 /// Values that get a bin of their own, such as a code for "never asked".
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct Special {
     /// The name of a group; a lone value needs none.
     pub name: Option<String>,
     /// The values of the bin.
     pub values: Vec<Value>,
+    /// Whether missing values share the bin.
+    pub missing: bool,
 }
 
 impl<T: Into<Value>> From<T> for Special {
     fn from(value: T) -> Self {
-        Self { name: None, values: vec![value.into()] }
+        Self { name: None, values: vec![value.into()], missing: false }
     }
 }
 
@@ -58,7 +59,7 @@ pub struct Options {
     pub min_bins: usize,
     /// The most regular bins.
     pub max_bins: usize,
-    /// The smallest share of all rows in a regular bin. `None` is 5%, which yields to a rare flag.
+    /// The smallest share of all rows in a regular bin. `None` is 5%, which yields to a strong small group.
     pub bin_cutoff: Option<f64>,
     /// The most pre-bins. `None` leaves it to the engine.
     pub max_n_prebins: Option<usize>,
@@ -76,6 +77,8 @@ pub struct Options {
     pub unseen: Unseen,
     /// The fewest rows from which a missing, special or level's rate is measured.
     pub min_count: usize,
+    /// Whether `optimal` gives each of over 20 levels only the credibility that its rows earn.
+    pub credibility: bool,
     /// Further demands on the bins, which `optimal` meets.
     pub constraints: Constraints,
     /// The engine's own parameters.
@@ -97,6 +100,7 @@ impl Default for Options {
             missing: Missing::Separate,
             unseen: Unseen::Neutral,
             min_count: 20,
+            credibility: true,
             constraints: Constraints::default(),
             params: BTreeMap::new(),
         }
@@ -105,7 +109,7 @@ impl Default for Options {
 
 impl Options {
     /// The names that [`Options::set`] takes beside engine parameters.
-    pub(crate) const NAMES: [&str; 12] = [
+    pub(crate) const NAMES: [&str; 13] = [
         "algorithm",
         "min_bins",
         "max_bins",
@@ -118,6 +122,7 @@ impl Options {
         "missing",
         "unseen",
         "min_count",
+        "credibility",
     ];
 
     /// Sets an option or a constraint by name. Any other name is kept as a parameter for the engine.
@@ -127,11 +132,15 @@ impl Options {
     pub fn set(&mut self, name: &str, value: impl Into<Json>) -> Result<()> {
         let value = value.into();
         let wrong = |wanted: &str| {
-            Error::new(ErrorKind::Option, format!("`{name}` must be {wanted}, not {value}"))
+            Error::new(
+                ErrorKind::Option,
+                format!("`{name}` must be {wanted}, not {}", shown(&value)),
+            )
         };
         let whole = || value.as_f64().filter(|x| *x >= 0.0 && x.fract() == 0.0).map(|x| x as usize);
         let count = || whole().ok_or_else(|| wrong("a whole number of 0 or more"));
         let number = || value.as_f64().ok_or_else(|| wrong("a finite number"));
+        let flag = || value.as_bool().ok_or_else(|| wrong("true or false"));
         let word = || value.as_str().ok_or_else(|| wrong("text"));
         match name {
             "algorithm" => self.algorithm = word()?.to_owned(),
@@ -141,9 +150,8 @@ impl Options {
             "max_n_prebins" => self.max_n_prebins = (!value.is_null()).then(count).transpose()?,
             "monotonic_trend" => self.monotonic_trend = Trend::parse(name, &value)?,
             "laplace_smoothing" => self.laplace_smoothing = number()?,
-            "categorical" => {
-                self.categorical = value.as_bool().ok_or_else(|| wrong("true or false"))?
-            }
+            "categorical" => self.categorical = flag()?,
+            "credibility" => self.credibility = flag()?,
             "special_values" => self.special_values = specials(&value)?,
             "missing" => self.missing = Missing::parse(name, &value)?,
             "unseen" => self.unseen = Unseen::parse(name, &value)?,
@@ -165,6 +173,21 @@ impl Options {
         self.params.get("bin_method").is_some_and(|method| method == "woe1")
     }
 
+    /// The special values that are words.
+    pub(crate) fn special_words(&self) -> Vec<Value> {
+        self.special_values
+            .iter()
+            .flat_map(|it| &it.values)
+            .filter(|it| it.is_word())
+            .cloned()
+            .collect()
+    }
+
+    /// The position of the special group that the missing values belong to, if any.
+    pub(crate) fn group_of_missing(&self) -> Option<usize> {
+        self.special_values.iter().position(|special| special.missing)
+    }
+
     /// [`Options::set`], for chaining.
     ///
     /// # Errors
@@ -176,19 +199,32 @@ impl Options {
 
 /// Reads a list whose items are values, or groups with a name and values.
 fn specials(list: &Json) -> Result<Vec<Special>> {
-    let one = |item: &Json| match Value::from_json(item)
-        .map(Special::from)
-        .or_else(|| Special::deserialize(item).ok())
-    {
-        Some(special) => Ok(special),
+    let is_missing = |item: &Json| item.is_null() || item["float"] == "nan";
+    let value = |item: &Json| match Value::from_json(item) {
+        Some(value) => Ok(value),
+        None if is_missing(item) => fail!(
+            Option,
+            "`special_values` can't hold {}, which has the missing bin already; to share a bin with \
+             a code, put both in a named group",
+            shown(item)
+        ),
         None => fail!(
             Option,
-            "`special_values` can't hold {item}; null and NaN have the missing bin already"
+            "`special_values` can't hold {}; give single values, or named groups of them",
+            shown(item)
         ),
+    };
+    let one = |item: &Json| match item["values"].as_array() {
+        Some(items) => Ok(Special {
+            name: item["name"].as_str().map(str::to_owned),
+            values: items.iter().filter(|it| !is_missing(it)).map(value).collect::<Result<_>>()?,
+            missing: items.iter().any(is_missing),
+        }),
+        None => value(item).map(Special::from),
     };
     match list {
         Json::Null => Ok(Vec::new()),
         Json::Array(items) => items.iter().map(one).collect(),
-        _ => fail!(Option, "`special_values` must be a list, not {list}"),
+        _ => fail!(Option, "`special_values` must be a list, not {}", shown(list)),
     }
 }

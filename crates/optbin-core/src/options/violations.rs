@@ -4,7 +4,6 @@ use super::constraints::SLACK;
 use super::{Bound, DEFAULT_CUTOFF, Options, Trend};
 use crate::data::Value;
 use crate::stats::{Measure, two_sided_p};
-use crate::target::TargetInfo;
 use crate::util::Limit;
 use crate::util::messages::{counted, some_of};
 
@@ -17,10 +16,11 @@ pub(crate) struct Violation {
 
 /// The regular bins of one feature, as the check needs them.
 pub(crate) struct MeasuredBins<'a> {
-    pub target: &'a TargetInfo,
     pub measure: &'a Measure,
-    /// The effective rows of each bin.
+    /// The observed lanes of each bin.
     pub lanes: &'a [Vec<f64>],
+    /// The lanes that its WoE is measured on.
+    pub evidence: &'a [Vec<f64>],
     /// The WoE of each bin; with several classes, that of the last.
     pub woe: &'a [f64],
     /// The bins that have rows, with neighbours side by side.
@@ -75,9 +75,11 @@ impl MeasuredBins<'_> {
         };
         let of_pair = |&[a, b]: &[usize; 2]| {
             let z = |output| {
-                self.target.z_score(|at| self.lanes[a][at], |at| self.lanes[b][at], output).abs()
+                self.measure
+                    .z_score(|at| self.evidence[a][at], |at| self.evidence[b][at], output)
+                    .abs()
             };
-            let largest = || (0..self.target.outputs()).map(z).fold(0.0, f64::max);
+            let largest = || (0..self.measure.outputs()).map(z).fold(0.0, f64::max);
             let figure = bound.broken_by_pair(|| self.woe[a] - self.woe[b], largest)?;
             Some(match bound {
                 Bound::MinWoeGap(_) => format!("bins {a} and {b} differ by {figure:.3}"),

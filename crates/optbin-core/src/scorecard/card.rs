@@ -1,8 +1,9 @@
 //! What a scorecard holds, and the checks that it holds together.
 
-use super::{Distribution, Regression, Scaling};
+use super::{Distribution, ReasonRules, Regression, Scaling};
 use crate::model::{Binning, Model, Origin};
 use crate::score::Scorer;
+use crate::stats::Counts;
 use crate::target::TargetKind;
 use crate::util::error::fail;
 use crate::util::{Result, choices};
@@ -16,6 +17,22 @@ pub struct CardTerm {
     pub log_odds: Vec<f64>,
     /// The points of each slot, which follow from the log-odds and the scaling.
     pub points: Vec<f64>,
+    /// The rows of the card's own fit in each slot.
+    pub counts: Vec<Counts>,
+}
+
+impl CardTerm {
+    /// Each slot's share of the development sample.
+    pub(super) fn shares(&self) -> impl Iterator<Item = f64> {
+        let weight = |counts: &Counts| counts.events() + counts.non_events();
+        let total: f64 = self.counts.iter().map(weight).sum();
+        self.counts.iter().map(move |counts| weight(counts) / total)
+    }
+
+    /// The development sample's mean of a value per slot.
+    pub(super) fn mean(&self, values: &[f64]) -> f64 {
+        self.shares().zip(values).map(|(share, value)| share * value).sum()
+    }
 }
 
 /// How a card's log-odds were found.
@@ -85,6 +102,8 @@ pub struct CardParts {
     pub terms: Vec<CardTerm>,
     /// How the log-odds were found.
     pub method: Method,
+    /// How reasons are ranked.
+    pub reasons: ReasonRules,
     /// The other binned features.
     pub dropped: Vec<Dropped>,
     /// The scores of the rows of its fit.
@@ -181,6 +200,14 @@ impl CardParts {
                 false => agrees(*points, *exact),
             };
             let slots = binning.bins().len() + 1;
+            let is_sound =
+                |counts: &Counts| counts.lanes.len() == 2 && counts.lanes.iter().all(|x| *x >= 0.0);
+            if term.counts.len() != slots
+                || !term.counts.iter().all(is_sound)
+                || !term.shares().all(f64::is_finite)
+            {
+                fail!(Data, "the counts of `{}` don't suit its bins", term.feature);
+            }
             if [exact.len(), term.points.len()] != [slots; 2]
                 || !term.points.iter().zip(&exact).all(follows)
             {

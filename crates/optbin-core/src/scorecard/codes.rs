@@ -33,6 +33,13 @@ impl Codes {
         Ok((Self { low, high: high.collect::<Result<_>>()? }, unseen))
     }
 
+    /// One row's slot in one term.
+    #[inline]
+    pub fn slot(&self, term: usize, row: usize) -> usize {
+        let high = self.high[term].as_ref().map_or(0, |high| high[row]);
+        usize::from(u16::from_le_bytes([self.low[term][row], high]))
+    }
+
     /// Writes `table[slot]` for some rows of one term.
     #[inline]
     pub fn look_up(&self, term: usize, rows: Range<usize>, table: &[f64], out: &mut [f64]) {

@@ -7,8 +7,8 @@ use crate::bins::{Sweep, UnseenRows};
 use crate::count::{CodedTable, Job};
 use crate::data::Column;
 use crate::score::Scorer;
-use crate::stats::Discrimination;
 use crate::stats::logistic::logistic;
+use crate::stats::{Counts, Discrimination};
 use crate::target::Target;
 use crate::util::{Result, threads};
 
@@ -22,8 +22,10 @@ const RUN: usize = 1 << 18;
 /// The scores of one sample. What needs a target is `None` or empty for a sample without one.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Distribution {
-    /// The number of rows, or the effective number under sampling weights.
+    /// The number of real rows.
     pub rows: f64,
+    /// How many of them are events, if the sample has sampling weights and a target.
+    pub event_rows: Option<f64>,
     /// The Gini and KS of the score, if both classes have rows.
     pub discrimination: Option<Discrimination>,
     /// The mean squared error of the probability that the score implies.
@@ -60,8 +62,15 @@ impl Distribution {
             all.add(cell, [non_events + events, events, (non_events + events) * probability]);
         }
         let total: f64 = all.counts.iter().sum();
-        let squares = found.squares as f64 * coding.units.square;
-        all.rows = if coding.sampling { total * total / squares } else { total };
+        let events: f64 = all.events.iter().sum();
+        let squares = found
+            .squares
+            .iter()
+            .filter(|_| coding.sampling)
+            .map(|sum| *sum as f64 * coding.units.square);
+        let counts = Counts { lanes: vec![total - events, events], squares: squares.collect() };
+        all.rows = counts.rows(&coding.info);
+        all.event_rows = (coding.sampling && has_target).then(|| counts.class_rows(1));
         all.discrimination = Discrimination::of(found.ties.iter().map(weights));
         all.brier = has_target.then_some(squared_errors / total);
         if !has_target {
@@ -158,8 +167,8 @@ pub(crate) struct CountScores {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct ScoreCounts {
     ties: Vec<Tie>,
-    /// The sum of squared sampling weights.
-    squares: i64,
+    /// The sum of each class's squared sampling weights.
+    squares: [i64; 2],
     unseen: UnseenRows,
 }
 
@@ -174,7 +183,7 @@ impl Job for CountScores {
 
     fn start(&self) -> ScoreCounts {
         let ties = vec![Tie::EMPTY; self.grid.map_or(0, |grid| grid.cells)];
-        ScoreCounts { ties, squares: 0, unseen: UnseenRows::default() }
+        ScoreCounts { ties, squares: [0; 2], unseen: UnseenRows::default() }
     }
 
     fn add(&self, all: &mut ScoreCounts, columns: &[Column], target: &Target) -> Result<()> {
@@ -197,7 +206,9 @@ impl Job for CountScores {
                 None => all.ties.extend(ties),
             }
         }
-        all.squares += target.squares.iter().flatten().sum::<i64>();
+        for (square, class) in target.squares.iter().flatten().zip(&target.classes) {
+            all.squares[usize::from(*class)] += square;
+        }
         Ok(())
     }
 
@@ -218,7 +229,7 @@ impl Job for CountScores {
 
     fn merge(&self, mut a: ScoreCounts, b: ScoreCounts) -> Result<ScoreCounts> {
         a.ties.extend(b.ties);
-        a.squares += b.squares;
+        a.squares = [0, 1].map(|class| a.squares[class] + b.squares[class]);
         a.unseen.add(b.unseen);
         self.finish(a)
     }

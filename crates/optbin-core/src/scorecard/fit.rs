@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::regression::{self, SelectionRules};
+use super::rounding::round_points;
 use super::{
-    CardOutput, CardParts, CardTerm, Distribution, DropReason, Dropped, Method, Scaling, Scorecard,
+    CardOutput, CardParts, CardTerm, Distribution, DropReason, Dropped, Method, ReasonRules,
+    Scaling, Scorecard,
 };
-use crate::count::{CodedTable, Table};
+use crate::count::{CodedTable, Recount, Table};
 use crate::model::{Binning, Model};
 use crate::target::TargetKind;
 use crate::util::Result;
@@ -51,18 +53,23 @@ impl Scorecard {
         let coded = CodedTable::like(table, model, model.origin())?;
         let Fitted { intercept, terms, method, dropped, warnings } =
             regression::fit(&candidates, &coded, rules)?;
+        let map = |(feature, _): &(String, _)| Ok(model.binning(feature)?.map().clone());
+        let recount =
+            Recount::new(&coded, &terms.iter().map(map).collect::<Result<Vec<_>>>()?, None)?;
         let count = terms.len();
-        let scaled = |(feature, log_odds): (String, Vec<f64>)| {
+        let scaled = |(at, (feature, log_odds)): (usize, (String, Vec<f64>))| {
             let exact = scaling.exact_points(intercept, count, &log_odds);
-            let mut points = exact.map_err(|error| error.in_column(&feature))?;
-            if scaling.whole_points {
-                points.iter_mut().for_each(|x| *x = x.round() + 0.0);
-            }
-            Ok(CardTerm { feature, log_odds, points })
+            let points = exact.map_err(|error| error.in_column(&feature))?;
+            Ok(CardTerm { feature, log_odds, points, counts: recount.counts(at).swap_remove(0) })
         };
-        let terms: Vec<CardTerm> = terms.into_iter().map(scaled).collect::<Result<_>>()?;
+        let mut terms: Vec<CardTerm> =
+            terms.into_iter().enumerate().map(scaled).collect::<Result<_>>()?;
+        if scaling.whole_points {
+            round_points(&mut terms);
+        }
         let mut parts = CardParts {
-            origin: table.origin(model.origin()),
+            origin: coded.origin(model.origin()),
+            reasons: ReasonRules::default(),
             dropped: in_model_order(model, &terms, dropped),
             development: Distribution::default(),
             scaling,
@@ -86,6 +93,7 @@ fn candidates<'m>(model: &'m Model, named: Option<&[String]>) -> Result<Vec<&'m 
         None => model.binnings().collect(),
     };
     let Some(first) = candidates.first() else {
+        model.target()?;
         fail!(Data, "no feature is left for the scorecard: none was given that has bins");
     };
     if candidates.len() > MAX_CANDIDATES {

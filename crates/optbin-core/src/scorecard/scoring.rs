@@ -3,7 +3,7 @@
 use super::{CardParts, Scorecard};
 use crate::data::Scalar;
 use crate::model::{Model, TableColumn, pick_columns};
-use crate::score::{Link, Reason, Scorer, Term, Total, ValueType};
+use crate::score::{Link, Scorer, Term, Total, ValueType};
 use crate::util::{Result, choices};
 
 choices! {
@@ -79,24 +79,6 @@ impl Scorecard {
     /// As [`Binning::slot`].
     pub fn probability_row<'a>(&self, values: impl AsRef<[Scalar<'a>]>) -> Result<f64> {
         total_of_row(&self.totals[1], values.as_ref())
-    }
-
-    /// The `top` features that cost each row most against the best bin of each, rank by rank.
-    ///
-    /// # Errors
-    /// As [`Model::transform`].
-    pub fn reasons(
-        &self,
-        columns: &[impl TableColumn],
-        top: usize,
-    ) -> Result<(Vec<Reason>, Vec<String>)> {
-        let losses = self.terms().map(|(binning, term)| {
-            let best = term.points[..binning.bins().len()].iter().copied().fold(f64::MIN, f64::max);
-            let values = term.points.iter().map(|points| best - points).collect();
-            (binning.term_map(), Term { name: term.feature.clone(), values })
-        });
-        let losses = Scorer::new(losses, None, ValueType::Float);
-        losses.largest(&pick_columns(columns, losses.features())?, top)
     }
 }
 

@@ -31,6 +31,8 @@ pub struct Rates {
     pub expected_rate: Option<f64>,
     /// The two-sided p-value of a z-test of the one against the other.
     pub p_value: Option<f64>,
+    /// Under sampling weights, the real rows and the real events.
+    pub real_rows: Option<[f64; 2]>,
 }
 
 /// One sample as a whole.
@@ -177,10 +179,28 @@ impl Distribution {
         let events = (!self.events.is_empty()).then(|| sum(&self.events));
         let event_rate = events.and_then(|events| ratio(events, count));
         let expected_rate = ratio(sum(&self.expected), count);
-        let rows = count * self.rows / self.counts.iter().sum::<f64>();
-        let z = |(seen, p): (f64, f64)| (seen - p) / (p * (1.0 - p) / rows).sqrt();
-        let p_value = event_rate.zip(expected_rate).map(z).filter(|z| !z.is_nan()).map(two_sided_p);
-        Rates { count, events, event_rate, expected_rate, p_value }
+        // The test counts the real rows of each class, and the expected odds are scaled with them.
+        let [per_other, per_event] = self.rows_per_weight();
+        let real = |events: f64| (events * per_event, (count - events) * per_other);
+        let z = |((seen, others), (expected, more)): ((f64, f64), (f64, f64))| {
+            let (rows, p) = (seen + others, expected / (expected + more));
+            (seen / rows - p) / (p * (1.0 - p) / rows).sqrt()
+        };
+        let both = events.map(|events| (real(events), real(sum(&self.expected))));
+        let p_value = both.map(z).filter(|z| !z.is_nan()).map(two_sided_p);
+        let real_rows = both
+            .filter(|_| self.event_rows.is_some())
+            .map(|((events, others), _)| [events + others, events]);
+        Rates { count, events, event_rate, expected_rate, p_value, real_rows }
+    }
+
+    /// Real rows per unit of the non-events' weight, and of the events'.
+    fn rows_per_weight(&self) -> [f64; 2] {
+        let (total, events) = (self.counts.iter().sum::<f64>(), self.events.iter().sum::<f64>());
+        let per_weight = |rows: f64, weight: f64| ratio(rows, weight).unwrap_or(self.rows / total);
+        self.event_rows.map_or([self.rows / total; 2], |rows| {
+            [per_weight(self.rows - rows, total - events), per_weight(rows, events)]
+        })
     }
 
     fn bands(&self, edges: &[f64], development: &Self) -> Vec<Band> {

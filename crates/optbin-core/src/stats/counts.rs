@@ -7,24 +7,20 @@ use crate::target::{Coding, TargetInfo};
 pub struct Counts {
     /// The weight of each class; or the weight, sum and sum of squares of a continuous target.
     pub lanes: Vec<f64>,
-    /// The sum of squared sampling weights. Otherwise it equals the weight.
-    pub squares: f64,
+    /// The sum of each class's squared sampling weights. It is empty for other weights.
+    pub squares: Vec<f64>,
 }
 
 impl Counts {
     /// The counts of no rows.
     pub fn zero(target: &TargetInfo) -> Self {
-        Self { lanes: vec![0.0; target.lanes()], squares: 0.0 }
+        Self { lanes: vec![0.0; target.lanes()], squares: Vec::new() }
     }
 
     pub(crate) fn from_raw(raw: &[i64], coding: &Coding) -> Self {
         let mut lanes = coding.lane_units();
         lanes.iter_mut().zip(raw).for_each(|(unit, count)| *unit *= *count as f64);
-        let squares = if coding.sampling {
-            lanes[lanes.len() - 1]
-        } else {
-            lanes[..coding.info.weight_lanes()].iter().sum()
-        };
+        let squares = lanes.split_off(coding.first_square());
         lanes.truncate(coding.info.lanes());
         Self { lanes, squares }
     }
@@ -32,7 +28,8 @@ impl Counts {
     /// Adds other rows.
     pub fn add(&mut self, other: &Self) {
         self.lanes.iter_mut().zip(&other.lanes).for_each(|(to, count)| *to += count);
-        self.squares += other.squares;
+        self.squares.resize(self.squares.len().max(other.squares.len()), 0.0);
+        self.squares.iter_mut().zip(&other.squares).for_each(|(to, square)| *to += square);
     }
 
     /// The sum of several sets of rows.
@@ -57,13 +54,30 @@ impl Counts {
         self.lanes[..target.weight_lanes()].iter().sum()
     }
 
-    /// Effective rows per unit of weight (Kish): 1 unless the weights are sampling weights.
-    pub fn rows_per_weight(&self, target: &TargetInfo) -> f64 {
-        if self.squares > 0.0 { self.weight(target) / self.squares } else { 1.0 }
+    /// Real rows per unit of one class's weight (Kish): 1 unless they are sampling weights.
+    pub fn rows_per_class_weight(&self, class: usize) -> f64 {
+        self.squares.get(class).filter(|it| **it > 0.0).map_or(1.0, |it| self.lanes[class] / it)
     }
 
-    /// The effective number of rows.
+    /// The real rows of one class. Under sampling weights that is their effective number, which
+    /// is their count if they all weigh the same.
+    pub fn class_rows(&self, class: usize) -> f64 {
+        self.lanes[class] * self.rows_per_class_weight(class)
+    }
+
+    /// The real rows of all classes.
     pub fn rows(&self, target: &TargetInfo) -> f64 {
-        self.weight(target) * self.rows_per_weight(target)
+        (0..target.weight_lanes()).map(|class| self.class_rows(class)).sum()
+    }
+
+    /// Real rows per unit of weight, over all classes.
+    pub fn rows_per_weight(&self, target: &TargetInfo) -> f64 {
+        let weight = self.weight(target);
+        if self.squares.is_empty() || weight == 0.0 { 1.0 } else { self.rows(target) / weight }
+    }
+
+    /// The lanes, each multiplied by a factor.
+    pub(crate) fn scaled(&self, factor: f64) -> Vec<f64> {
+        self.lanes.iter().map(|count| count * factor).collect()
     }
 }

@@ -9,7 +9,7 @@ pub(crate) mod tally;
 mod woe;
 
 pub use counts::Counts;
-pub(crate) use difference::{NOISE_Z, critical_z, two_sided_p};
+pub(crate) use difference::{EVIDENCE_NATS, NOISE_Z, critical_z, two_sided_p};
 pub(crate) use psi::Shares;
 pub use psi::ShiftSize;
 pub use ranking::Discrimination;

@@ -81,8 +81,10 @@ impl Tally {
         }
         if let Some(squares) = &target.squares {
             let (width, data) = (self.width, &mut self.data[..]);
+            let first = target.coding.first_square();
             for (slot, row) in pairs {
-                data[slot as usize * width + width - 1] += squares[row];
+                data[slot as usize * width + first + usize::from(target.classes[row])] +=
+                    squares[row];
             }
         }
     }

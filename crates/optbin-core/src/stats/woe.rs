@@ -1,5 +1,7 @@
 //! Weight of evidence and information value: the one definition, for choosing and for reporting.
 
+use smallvec::SmallVec;
+
 use super::Counts;
 use crate::target::{TargetInfo, TargetKind};
 
@@ -12,7 +14,11 @@ pub struct Evidence {
     pub iv: f64,
 }
 
-/// Measures bins against the totals of a column. All counts are in effective rows.
+/// Measures bins against the totals of a column.
+///
+/// Lanes are weights, scaled so that the column totals its real rows. Shares and rates come from
+/// them as they are. Whatever asks how sure we are first turns each class into its own real rows,
+/// so that scaling one class's sampling weights changes no test.
 ///
 /// A binary target has one *output*. A multiclass target has one per class, set against all other
 /// classes together.
@@ -20,6 +26,8 @@ pub struct Evidence {
 pub struct Measure {
     kind: TargetKind,
     totals: Vec<f64>,
+    /// Real rows per unit of a lane: for each class, and for all the other classes together.
+    real: SmallVec<[[f64; 2]; 2]>,
     smoothing: f64,
 }
 
@@ -27,11 +35,17 @@ impl Measure {
     /// `total` counts all rows, missing and special ones too.
     pub fn new(target: &TargetInfo, total: &Counts, smoothing: f64) -> Self {
         let scale = total.rows_per_weight(target);
-        Self {
-            kind: target.kind,
-            totals: total.lanes.iter().map(|count| count * scale).collect(),
-            smoothing,
-        }
+        let real = |class: usize| {
+            if total.squares.len() < 2 {
+                return [1.0; 2];
+            }
+            let of_rest =
+                |sums: &[f64]| sums[..class].iter().chain(&sums[class + 1..]).sum::<f64>();
+            let rest = Some(of_rest(&total.lanes) / of_rest(&total.squares)).filter(|x| *x > 0.0);
+            [total.rows_per_class_weight(class), rest.unwrap_or(1.0)].map(|factor| factor / scale)
+        };
+        let real = (0..target.lanes()).map(real).collect();
+        Self { kind: target.kind, totals: total.scaled(scale), real, smoothing }
     }
 
     /// The lanes of all rows.
@@ -64,6 +78,34 @@ impl Measure {
     pub(crate) fn rows_by(&self, lane: impl Fn(usize) -> f64) -> f64 {
         let classes = if self.kind == TargetKind::Continuous { 1 } else { self.totals.len() };
         (0..classes).map(lane).sum()
+    }
+
+    /// Real rows per unit of one lane.
+    #[inline(always)]
+    pub(crate) fn real_factor(&self, lane: usize) -> f64 {
+        self.real[lane][0]
+    }
+
+    /// The real rows of lanes that are read one at a time.
+    #[inline]
+    pub(crate) fn real_rows(&self, lane: impl Fn(usize) -> f64) -> f64 {
+        self.rows_by(|class| lane(class) * self.real_factor(class))
+    }
+
+    /// The real events and non-events of one output, of lanes that are read one at a time.
+    #[inline(always)]
+    pub(crate) fn real_sides(&self, lane: impl Fn(usize) -> f64, output: usize) -> (f64, f64) {
+        let own = self.event_lane(output);
+        let rest = match self.kind {
+            TargetKind::Binary => lane(0),
+            _ => (0..self.totals.len()).filter(|class| *class != own).map(&lane).sum(),
+        };
+        (lane(own) * self.real[own][0], rest * self.real[own][1])
+    }
+
+    /// What the target measures.
+    pub(crate) fn kind(&self) -> TargetKind {
+        self.kind
     }
 
     /// The lane that counts the events of one output.
@@ -118,7 +160,7 @@ impl Measure {
     /// The log-odds of all rows of a binary target: a bin's own log-odds less its WoE.
     pub fn log_odds(&self, bins: usize) -> f64 {
         let (_, (all_events, all_non_events)) = self.smoothed(&self.totals, 0, bins);
-        (all_events / all_non_events).ln()
+        (all_events / self.real_factor(1) / (all_non_events / self.real_factor(0))).ln()
     }
 
     /// A bin's IV, summed over the outputs.
@@ -130,22 +172,24 @@ impl Measure {
     /// The log-likelihood of a bin's rows under their own class rates, in nats. For a continuous
     /// target it is that of a normal law with the overall variance, up to a constant per row.
     pub fn log_likelihood(&self, lanes: &[f64]) -> f64 {
-        let rows = self.rows(lanes);
+        let rows = self.real_rows(|lane| lanes[lane]);
         if self.kind == TargetKind::Continuous {
             let mean = self.totals[1] / self.totals[0];
             let variance = (self.totals[2] / self.totals[0] - mean * mean).max(f64::MIN_POSITIVE);
             return rows * (lanes[1] / rows - mean).powi(2) / (2.0 * variance);
         }
-        lanes[..self.totals.len()]
-            .iter()
-            .filter(|count| **count > 0.0)
+        (0..self.totals.len())
+            .map(|class| lanes[class] * self.real_factor(class))
+            .filter(|count| *count > 0.0)
             .map(|count| count * (count / rows).ln())
             .sum()
     }
 
     #[inline(always)]
     fn smoothed(&self, lanes: &[f64], output: usize, bins: usize) -> ((f64, f64), (f64, f64)) {
-        let plus = |(events, non_events): (f64, f64), rows: f64| (events + rows, non_events + rows);
+        let [own, rest] = self.real[self.event_lane(output)];
+        let plus =
+            |(events, others): (f64, f64), rows: f64| (events * own + rows, others * rest + rows);
         (
             plus(self.sides(lanes, output), self.smoothing),
             plus(self.sides(&self.totals, output), self.smoothing * bins as f64),

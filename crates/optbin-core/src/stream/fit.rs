@@ -2,12 +2,13 @@
 //! memory, by running passes until every column has its bins.
 
 use super::fingerprint::Fingerprint;
+use super::numbers_as_text::numbers_as_text;
 use super::passes::{ColumnPass, Passes, Progress};
 use super::sample::{DrawSamples, Sample};
 use crate::count::{CodedTable, Table, changed};
 use crate::data::Kind;
 use crate::fit::{Plan, Request, Study, copy_of};
-use crate::model::{Binning, Model, Origin};
+use crate::model::{Binning, Model};
 use crate::summary::{Detail, Partial, Pass};
 use crate::target::TargetOptions;
 use crate::util::error::fail;
@@ -27,9 +28,9 @@ impl Model {
         if table.target().is_none() {
             fail!(Target, "a fit needs the target of each row; add it to the table");
         }
-        request.origin =
-            Origin { weight_type: options.weight_type, ..table.origin(&request.origin) };
         let coded = CodedTable::new(table, options)?;
+        request.origin = coded.origin(&request.origin);
+        request.numbers_as_text = numbers_as_text(&coded, &request)?;
         match coded.in_memory(&[] as &[&str])? {
             Some((_, target)) => {
                 let copies = copies(table, &request);
@@ -65,12 +66,15 @@ fn in_passes(coded: &CodedTable, request: &Request) -> Result<Model> {
         Open { at, study: study.streamed(), required, pass: None, fingerprint: None }
     };
     let mut open: Vec<Open> = studies.into_iter().map(start).collect();
-    let numerical = open.iter().filter(|it| it.is_numerical()).map(|it| it.study.name().to_owned());
+    // Text has no keys to sample, and a fit finds its way without.
+    let is_sampled =
+        |open: &Open| open.is_numerical() && !request.numbers_as_text.contains(open.study.name());
+    let numerical = open.iter().filter(|it| is_sampled(it)).map(|it| it.study.name().to_owned());
     let draw = DrawSamples(numerical.collect());
     let samples = if draw.0.is_empty() { Vec::new() } else { coded.run(&draw, "sampling")? };
     let mut samples = samples.into_iter();
     for open in &mut open {
-        let sample = open.is_numerical().then(|| samples.next()).flatten();
+        let sample = is_sampled(open).then(|| samples.next()).flatten();
         open.advance(&sample.unwrap_or_default());
     }
 
@@ -137,6 +141,7 @@ impl Open {
             settings.binner().detail() == Detail::Distinct && self.fingerprint.is_none();
         Some(ColumnPass {
             dtype: settings.dtype().clone(),
+            words: settings.words_among_numbers(),
             pass: self.pass.clone()?,
             fingerprint: self.is_numerical().then(|| Fingerprint::new(estimates)),
             required: self.required,

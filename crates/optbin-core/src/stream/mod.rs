@@ -2,6 +2,7 @@
 
 mod fingerprint;
 mod fit;
+mod numbers_as_text;
 mod passes;
 mod remote;
 mod sample;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fingerprint::{Fingerprint, row_marks};
 use crate::count::{Job, changed};
-use crate::data::{Column, DataType};
+use crate::data::{Column, DataType, Value, number_text};
 use crate::summary::{Accumulator, Partial, Pass};
 use crate::target::Target;
 use crate::util::{ErrorKind, Result, threads};
@@ -19,6 +19,8 @@ pub(super) struct Passes {
 #[derive(Serialize, Deserialize)]
 pub(super) struct ColumnPass {
     pub dtype: DataType,
+    /// The special words of a column of numbers, which may come as text.
+    pub words: Vec<Value>,
     pub pass: Pass,
     /// An empty fingerprint of the kind to keep. Levels are read once and need none.
     pub fingerprint: Option<Fingerprint>,
@@ -70,13 +72,16 @@ impl Job for Passes {
     ) -> Result<()> {
         let marks = row_marks(target);
         let count = |(at, (state, column)): (usize, (&mut Counting, &Column))| {
-            let (before, now) = (&self.columns[at].dtype, column.dtype());
-            if !same_keys(before, now) {
-                let how = format!("its type was {before} and is now {now}");
-                return Err(changed(how).in_column(&self.features[at]));
-            }
-            if let Err(error) = state.add(column, target, &marks) {
-                *state = self.skip_if_over_limit(at, Err(error))?;
+            let (name, own) = (&self.features[at], &self.columns[at]);
+            let add = |column: &Column| {
+                let (before, now) = (&own.dtype, column.dtype());
+                if !same_keys(before, now) {
+                    return Err(changed(format!("its type was {before} and is now {now}")));
+                }
+                state.add(column, target, &marks)
+            };
+            if let Err(error) = number_text::as_numbers(column, &own.words, add) {
+                *state = self.skip_if_over_limit(at, Err(error.in_column(name)))?;
             }
             Ok(())
         };

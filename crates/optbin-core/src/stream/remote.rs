@@ -1,5 +1,6 @@
 //! The side of a [`Cluster`](crate::count::Cluster) that holds the rows.
 
+use super::numbers_as_text::FindNumbers;
 use super::passes::Passes;
 use super::sample::DrawSamples;
 use crate::count::{Batches, CountSlots, FirstLook, Job, Order, Scan, pack, unpack};
@@ -10,7 +11,7 @@ use crate::util::error::fail;
 /// Calls a generic function with the type of the job that some bytes hold.
 macro_rules! by_name {
     ($function:ident($job:expr, $argument:expr)) => {
-        by_name!($function, $job, $argument; FirstLook, DrawSamples, Passes, CountSlots, NewtonStep, CountScores)
+        by_name!($function, $job, $argument; FirstLook, FindNumbers, DrawSamples, Passes, CountSlots, NewtonStep, CountScores)
     };
     ($function:ident, $job:expr, $argument:expr; $($type:ty),*) => {
         match unpack::<String>($job)?.as_str() {

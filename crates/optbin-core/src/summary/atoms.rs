@@ -24,7 +24,7 @@ pub struct Summary {
 /// Runs of adjacent values in ascending order, or levels in ascending order. None is empty.
 ///
 /// Counts are in rows: weights that are frequencies as they are, and sampling weights scaled so
-/// that the column totals its effective sample size.
+/// that the column totals its real rows.
 #[derive(Clone, Debug)]
 pub struct Atoms {
     pub(super) cells: Cells,
@@ -153,10 +153,8 @@ impl Summary {
         reserved.iter().for_each(|counts| total.add(counts));
         let scale = total.rows_per_weight(&coding.info);
         let mut units: Vec<f64> = coding.lane_units().iter().map(|unit| unit * scale).collect();
-        if coding.sampling {
-            // Squared weights scale twice, so that rows squared over them stays Kish's count.
-            units[coding.width() - 1] *= scale;
-        }
+        // Squared weights scale twice, so that rows squared over them stays Kish's count.
+        units[coding.first_square()..].iter_mut().for_each(|unit| *unit *= scale);
         let atoms = Atoms { cells, levels, dtype: dtype.clone(), coding: coding.clone(), units };
         Self { atoms, reserved, total, moments: None, sketch: None }
     }

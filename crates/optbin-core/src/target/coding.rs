@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::labels::same_label;
-use super::stats::{LabelCounts, NumericRange, TargetStats};
+use super::stats::{ClassWeights, LabelCounts, NumericRange, TargetStats};
 use crate::data::Value;
 use crate::util::error::fail;
 use crate::util::limits::{MAX_CLASSES, MAX_PERIODS};
@@ -26,12 +26,13 @@ choices! {
 choices! {
     /// What a weight stands for.
     WeightType {
-        /// Frequencies if all weights are whole, else sampling weights.
+        /// 0 and 1 filter rows. Fractions are sampling weights, and so are whole weights with one
+        /// value per class. Other whole weights could be either, and are an error.
         #[default]
         Auto = "auto",
         /// That many identical rows.
         Frequency = "frequency",
-        /// A share of the population; the rows count as their effective sample size.
+        /// A share of the population; tests count the real rows.
         Sampling = "sampling",
     }
 }
@@ -47,6 +48,8 @@ pub struct TargetOptions {
     pub event: Option<Value>,
     /// What a weight stands for.
     pub weight_type: WeightType,
+    /// Whether whole weights that could be counts or amounts are counts, and no error.
+    pub or_counts: bool,
     /// The classes of an earlier fit, for new rows that need not hold them all.
     pub classes: Option<Vec<Value>>,
 }
@@ -105,7 +108,7 @@ impl Units {
 /// How rows become counts.
 ///
 /// A set of rows is described by the target's lanes, then those lanes again for each period,
-/// and last the sum of squared weights if they are sampling weights.
+/// and last each class's sum of squared weights if they are sampling weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Coding {
     /// The target.
@@ -129,7 +132,13 @@ impl Coding {
 
     /// The number of lanes in all.
     pub fn width(&self) -> usize {
-        self.info.lanes() * (1 + self.periods.len()) + usize::from(self.sampling)
+        self.first_square() + if self.sampling { self.info.weight_lanes() } else { 0 }
+    }
+
+    /// The lane at which the squared weights begin.
+    #[inline]
+    pub(crate) fn first_square(&self) -> usize {
+        self.info.lanes() * (1 + self.periods.len())
     }
 
     /// The unit of each lane.
@@ -140,7 +149,7 @@ impl Coding {
             _ => vec![weight; self.info.lanes()],
         };
         let mut units = own.repeat(1 + self.periods.len());
-        units.extend(self.sampling.then_some(square));
+        units.resize(self.width(), square);
         units
     }
 }
@@ -168,8 +177,8 @@ impl TargetStats {
         let mut units = Units::ONE;
         let mut sampling = false;
         if let Some((name, weights)) = &self.weights {
-            sampling =
-                is_sampling(weights, options.weight_type).map_err(|error| error.in_column(name))?;
+            sampling = is_sampling(weights, &self.class_weights, options)
+                .map_err(|error| error.in_column(name))?;
             if sampling {
                 let total = weights.most * weights.count as f64;
                 (units.weight, units.square) = (unit_for(total), unit_for(total * weights.most));
@@ -200,8 +209,12 @@ impl TargetStats {
     }
 }
 
-fn is_sampling(weights: &NumericRange, weight_type: WeightType) -> Result<bool> {
-    let show = Value::Float;
+fn is_sampling(
+    weights: &NumericRange,
+    by_class: &ClassWeights,
+    options: &TargetOptions,
+) -> Result<bool> {
+    let (show, weight_type) = (Value::Float, options.weight_type);
     if weights.unusable > 0 {
         let count = counted(weights.unusable, "row");
         fail!(
@@ -230,7 +243,22 @@ fn is_sampling(weights: &NumericRange, weight_type: WeightType) -> Result<bool> 
             "the weight {example} is not a whole number of rows; pass weight_type=\"sampling\""
         );
     }
-    let sampling = fractions || weight_type == WeightType::Sampling;
+    let sampling = match weight_type {
+        WeightType::Frequency => false,
+        WeightType::Sampling => true,
+        WeightType::Auto if fractions => true,
+        WeightType::Auto if weights.most == 1.0 => false,
+        WeightType::Auto if !by_class.vary => true,
+        WeightType::Auto if options.or_counts => false,
+        WeightType::Auto => fail!(
+            Target,
+            "whole weights from {} to {} could be counts or amounts. Pass weight_type=\"frequency\" \
+             if each row stands for that many identical rows, or weight_type=\"sampling\" if they \
+             are amounts or shares of a population, so that tests count the real rows",
+            show(weights.least),
+            show(weights.most)
+        ),
+    };
     if !sampling && weights.sum > EXACT {
         fail!(
             Target,

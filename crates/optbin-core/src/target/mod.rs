@@ -68,6 +68,12 @@ impl Target {
         self.classes.is_empty()
     }
 
+    /// The weight of one row.
+    #[inline]
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row] as f64 * self.coding.units.weight)
+    }
+
     /// Whether each row only adds one to one of two classes.
     pub(crate) fn is_plain(&self) -> bool {
         self.weights.is_none()

@@ -2,7 +2,7 @@
 
 use super::labels::Labels;
 use super::magnitudes::Magnitudes;
-use super::stats::{NumericRange, TargetStats};
+use super::stats::{ClassWeights, NumericRange, TargetStats};
 use super::{Coding, Target, TargetKind, TargetOptions};
 use crate::data::keys::{KeyReader, key_float};
 use crate::data::{Column, DataType, Value};
@@ -109,6 +109,11 @@ impl RawTarget {
                 stats.magnitudes = Magnitudes::of(amounts, weights.map(Vec::as_slice));
             }
         }
+        if let Some(weights) = weights {
+            let classes =
+                if let Response::Classes(classes) = &self.response { Some(classes) } else { None };
+            stats.class_weights = ClassWeights::of(weights, classes);
+        }
         let range = |weights: &[f64]| NumericRange::of(weights, Some(weights));
         stats.weights = self.weights.as_ref().map(|(name, weights)| (name.clone(), range(weights)));
         stats.periods = self.periods.as_ref().map(|(name, periods)| (name.clone(), periods.into()));
@@ -214,7 +219,7 @@ fn labels(
     advice: &str,
 ) -> Result<Labels> {
     if let DataType::Other(dtype) = column.dtype() {
-        let message = format!("a {role} can't be of type {dtype}; cast it to numbers or text");
+        let message = format!("a {role} can't be of type {dtype}; {}", column.dtype().remedy());
         return Err(Error::new(ErrorKind::Type, message).in_column(name));
     }
     Labels::read(column, most).map_err(|values| {

@@ -21,6 +21,7 @@ pub struct TargetStats {
     pub(super) amounts: NumericRange,
     pub(super) magnitudes: Magnitudes,
     pub(super) weights: Option<(String, NumericRange)>,
+    pub(super) class_weights: ClassWeights,
     pub(super) periods: Option<(String, LabelCounts)>,
     /// Whether reading stopped before the last row.
     pub(super) is_cut_short: bool,
@@ -82,8 +83,44 @@ impl TargetStats {
         self.amounts = self.amounts.merge(other.amounts);
         self.magnitudes = self.magnitudes.merge(other.magnitudes);
         self.weights = both(self.weights, other.weights, NumericRange::merge);
+        self.class_weights = self.class_weights.merge(other.class_weights);
         self.periods = both(self.periods, other.periods, LabelCounts::merge);
         self
+    }
+}
+
+/// The one weight that the rows of each class have, as they do after oversampling.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct ClassWeights {
+    weights: BTreeMap<Value, f64>,
+    /// Whether some class has several. Then none is listed.
+    pub vary: bool,
+}
+
+impl ClassWeights {
+    const VARIED: Self = Self { weights: BTreeMap::new(), vary: true };
+
+    /// Rows of a continuous target have no `classes`, and count as one class.
+    pub fn of(weights: &[f64], classes: Option<&Labels>) -> Self {
+        let labels = classes.map_or(&[Value::Bool(false)][..], |classes| &classes.values);
+        let mut found = vec![0.0; labels.len()];
+        for (row, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
+            let class = classes.map_or(0, |classes| usize::from(classes.codes[row]));
+            match found.get_mut(class) {
+                Some(known) if *known == 0.0 => *known = *weight,
+                Some(known) if *known != *weight => return Self::VARIED,
+                _ => {}
+            }
+        }
+        let pairs = labels.iter().cloned().zip(found).filter(|(_, weight)| *weight != 0.0);
+        Self { weights: pairs.collect(), vary: false }
+    }
+
+    fn merge(mut self, other: Self) -> Self {
+        let mut more = other.weights.into_iter();
+        let agree =
+            more.all(|(class, weight)| *self.weights.entry(class).or_insert(weight) == weight);
+        if self.vary || other.vary || !agree { Self::VARIED } else { self }
     }
 }
 

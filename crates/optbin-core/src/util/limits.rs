@@ -23,3 +23,5 @@ pub const MAX_CORRELATED: usize = 5_000;
 pub const MAX_CANDIDATES: usize = 2_000;
 /// Bytes of a model file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// What the dynamic programme of one column may hold.
+pub const MAX_PROGRAMME_BYTES: usize = 130_000_000;

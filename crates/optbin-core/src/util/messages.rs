@@ -5,6 +5,9 @@ use std::fmt::Display;
 /// How many items a message lists before it only counts the rest.
 pub(crate) const SHOWN: usize = 5;
 
+/// The least likeness, of at most 2, at which a name is suggested.
+const NEAR: f64 = 1.25;
+
 /// "a, b, c, d, e and 7 more".
 pub fn some_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
@@ -36,7 +39,14 @@ pub fn significant(x: f64, digits: usize) -> String {
     }
 }
 
-/// "; did you mean `x`?" for the nearest known name, or nothing if there is none.
+fn share_a_word(a: &str, b: &str) -> bool {
+    let b = b.to_lowercase();
+    a.to_lowercase()
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| word.len() >= 5 && b.contains(word))
+}
+
+/// "; did you mean `x`?" for the nearest known name, or nothing if none is near.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let likeness = |other: &str| {
         let (a, b) = (name.to_lowercase(), other.to_lowercase());
@@ -45,6 +55,7 @@ pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     known
         .into_iter()
         .map(|other| (likeness(other), other))
+        .filter(|(likeness, other)| *likeness >= NEAR || share_a_word(name, other))
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map_or_else(String::new, |(_, other)| format!("; did you mean `{other}`?"))
 }

@@ -62,6 +62,11 @@ impl Binning {
         self.0.target().kind.as_str()
     }
 
+    #[getter]
+    fn is_flattered(&self) -> bool {
+        self.0.is_flattered()
+    }
+
     fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         plain(py, &json!(self.0.dtype()))
     }
@@ -94,6 +99,7 @@ impl Binning {
             ("missing", json!(options.missing)),
             ("unseen", json!(options.unseen)),
             ("min_count", json!(options.min_count)),
+            ("credibility", json!(options.credibility)),
         ];
         let own = options.params.iter().map(|(name, value)| (name.as_str(), value.clone()));
         let event =

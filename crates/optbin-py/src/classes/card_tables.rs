@@ -60,6 +60,7 @@ fn with_rates<'py, 'r, R>(
 }
 
 pub fn summary<'py>(py: Python<'py>, samples: &Samples) -> Made<'py> {
+    let is_sampled = samples.iter().any(|(_, it)| it.summary.rates.real_rows.is_some());
     let named = Tabulator::new(py, samples).column("sample", |(name, _)| *name);
     with_rates(named, |(_, it)| it.summary.rates)
         .column("gini", |(_, it)| Some(it.summary.discrimination?.gini))
@@ -67,6 +68,8 @@ pub fn summary<'py>(py: Python<'py>, samples: &Samples) -> Made<'py> {
         .column("brier", |(_, it)| it.summary.brier)
         .column("psi", |(_, it)| it.summary.psi)
         .column("shift", |(_, it)| it.summary.shift.as_str())
+        .column_if(is_sampled, "real_rows", |(_, it)| Some(it.summary.rates.real_rows?[0]))
+        .column_if(is_sampled, "real_events", |(_, it)| Some(it.summary.rates.real_rows?[1]))
         .finish()
 }
 

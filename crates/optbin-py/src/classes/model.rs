@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use optbin_core::details::{self, Feature, Verdict};
+use optbin_core::details::{self, Feature, NoiseLimit, Verdict};
 use optbin_core::{Criteria, Output, Rule, Value};
 use pyo3::prelude::*;
 use serde::Deserialize;
@@ -26,14 +26,16 @@ pub struct Origin {
     target: Option<String>,
     weights: Option<String>,
     weighted: bool,
+    weight_type: &'static str,
     periods: Option<String>,
     frame: Option<String>,
 }
 
 impl From<&details::Origin> for Origin {
     fn from(origin: &details::Origin) -> Self {
-        let details::Origin { target, weights, weighted, periods, frame, .. } = origin.clone();
-        Self { target, weights, weighted, periods, frame }
+        let details::Origin { target, weights, weighted, weight_type, periods, frame } =
+            origin.clone();
+        Self { target, weights, weighted, weight_type: weight_type.as_str(), periods, frame }
     }
 }
 
@@ -221,7 +223,7 @@ impl Model {
         self.0.move_into(feature, value.0.as_ref(), bin_id, reason).map(Self).or_raise()
     }
 
-    #[pyo3(signature = (rows, recent, *, keep, min_iv, max_missing, max_correlation, max_psi, alpha))]
+    #[pyo3(signature = (rows, recent, *, keep, min_iv, max_missing, max_correlation, max_psi, alpha, by_default))]
     #[allow(clippy::too_many_arguments)]
     fn select(
         &self,
@@ -234,8 +236,11 @@ impl Model {
         max_correlation: Option<f64>,
         max_psi: Option<f64>,
         alpha: Option<f64>,
+        by_default: bool,
     ) -> PyResult<Screening> {
-        let criteria = Criteria { min_iv, max_missing, max_correlation, max_psi, alpha, keep };
+        let noise =
+            if by_default { Criteria::default().noise } else { alpha.map(NoiseLimit::AnyColumn) };
+        let criteria = Criteria { min_iv, max_missing, max_correlation, max_psi, noise, keep };
         let psi = recent.map(|recent| recent.with(py, |table| self.0.psi(table))).transpose()?;
         let (model, verdicts) =
             rows.with(py, |table| self.0.select(table, &psi.unwrap_or_default(), &criteria))?;

@@ -99,6 +99,7 @@ pub fn bins<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
         .flat_map(|binning| (0..binning.bins().len()).map(move |slot| Slot { binning, slot }));
     let (rows, kind) = (slots.collect::<Vec<_>>(), target_kind(model));
     let suffixes = model.binnings().next().map_or(vec![String::new()], |first| first.suffixes());
+    let is_sampled = model.binnings().any(|binning| !binning.total().squares.is_empty());
     let lane = |it: &Slot, lane: usize| Some(Count(it.bin()?.counts.lanes[lane]));
     Slot::table(py, &rows, |row| row)
         .column("lower", |it| Some(it.binning.float_bounds(it.slot)?[0]))
@@ -112,6 +113,10 @@ pub fn bins<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
         .column("share", Slot::share)
         .per_suffix("woe", &suffixes, |it, output| Some(it.bin()?.woe[output]))
         .column("iv", |it| Some(it.bin()?.iv))
+        .column_if(is_sampled, "real_rows", |it| Some(it.bin()?.counts.rows(it.binning.target())))
+        .column_if(is_sampled && kind == TargetKind::Binary, "real_events", |it| {
+            Some(it.bin()?.counts.class_rows(1))
+        })
         .finish()
 }
 

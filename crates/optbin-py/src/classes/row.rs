@@ -80,8 +80,18 @@ fn read<'py>(scorer: &Scorer, feature: usize, input: &Input) -> PyResult<Held<'p
     let (column, maps) = (input.column(), scorer.maps());
     let mut axes =
         (0..maps.terms().len()).flat_map(|term| maps.axes(term)).filter(|(_, at)| *at == feature);
-    axes.try_for_each(|(axis, _)| axis.check_dtype(column.dtype())).or_raise()?;
     let value = column.values(0..column.len()).pop().flatten();
+    // A single value says nothing of its zone, and that of an unusable type is no value at all.
+    let is_checked = |own: &DataType| {
+        matches!(
+            (own, column.dtype()),
+            (_, DataType::Other(_)) | (DataType::Timestamp(..), DataType::Timestamp(..))
+        )
+    };
+    axes.try_for_each(|(axis, _)| {
+        if is_checked(axis.dtype()) { axis.check_dtype(column.dtype()) } else { Ok(()) }
+    })
+    .or_raise()?;
     Ok(Held::Read(value, *column.dtype() == DataType::Float32))
 }
 

@@ -126,7 +126,9 @@ impl Scorecard {
             params.set_item("stepwise", rules.stepwise.map(Stepwise::as_str))?;
             params.set_item("p_value", rules.p_value)?;
             params.set_item("max_features", rules.max_features)?;
+            params.set_item("cluster", &regression.cluster)?;
         }
+        params.set_item("baseline", self.0.parts().reasons.baseline.as_str())?;
         Ok(params)
     }
 
@@ -144,6 +146,11 @@ impl Scorecard {
 
     fn scorer(&self, output: &str) -> PyResult<Scorer> {
         Ok(self.0.scorer(CardOutput::parse("output", &output.into()).or_raise()?).into())
+    }
+
+    fn with_reasons(&self, baseline: Plain<Json>) -> PyResult<Self> {
+        let baseline = details::Baseline::parse("baseline", &baseline.0).or_raise()?;
+        self.0.with_reasons(details::ReasonRules { baseline }).map(Self).or_raise()
     }
 
     fn reasons<'py>(

@@ -36,6 +36,7 @@ pub struct FitArgs {
     overrides: BTreeMap<String, BTreeMap<String, Json>>,
     named: bool,
     keep_copies: bool,
+    or_counts: bool,
     event: Json,
     target_type: Json,
     weight_type: Json,
@@ -63,6 +64,7 @@ impl FitArgs {
             or_multiclass: unsaid && catalogue::is_for_classes(&options.algorithm),
             event,
             weight_type: WeightType::parse("weight_type", &self.weight_type)?,
+            or_counts: self.or_counts,
             classes: None,
         };
         let Self { overrides, named, keep_copies, frame, .. } = self;

@@ -1,7 +1,7 @@
 //! The rows of a call, as a table of the core.
 
-use optbin_core::Table;
 use optbin_core::internal::{Role, Source};
+use optbin_core::{Table, WeightType};
 use pyo3::prelude::*;
 
 use super::input::Input;
@@ -17,6 +17,8 @@ pub struct Rows {
     target: Option<RoleInput>,
     weights: Option<RoleInput>,
     periods: Option<RoleInput>,
+    cluster: Option<RoleInput>,
+    weight_type: Option<String>,
     /// Called with a scan, to give batches; or with a scan and a job, to give the job's result.
     read_batches: Option<Py<PyAny>>,
     run_job: Option<Py<PyAny>>,
@@ -62,7 +64,17 @@ impl Rows {
                 role.as_ref()
                     .map(|role| Role { name: role.name.clone(), values: role.values.column() })
             });
-            work(&Table::from_parts(columns.collect(), roles, source).watched(watch))
+            let mut table = Table::from_parts(columns.collect(), roles, source).watched(watch);
+            if let Some(cluster) = &self.cluster {
+                table = table.clustered(
+                    cluster.name.as_deref().unwrap_or("cluster"),
+                    cluster.values.column(),
+                );
+            }
+            if let Some(word) = self.weight_type.as_deref() {
+                table = table.with_weight_type(WeightType::parse("weight_type", &word.into())?);
+            }
+            work(&table)
         });
         callback.and_then(Callback::into_raised).map_or(result, Err)
     }

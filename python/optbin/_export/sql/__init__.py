@@ -2,6 +2,6 @@
 
 from optbin._export.sql.dialects import DIALECTS, Dialect, dialect_named
 from optbin._export.sql.expressions import Printer
-from optbin._export.sql.statement import select
+from optbin._export.sql.statement import Source, select
 
-__all__ = ["DIALECTS", "Dialect", "Printer", "dialect_named", "select"]
+__all__ = ["DIALECTS", "Dialect", "Printer", "Source", "dialect_named", "select"]

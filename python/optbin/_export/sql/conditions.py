@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 import sys
 from typing import Any
 
@@ -18,7 +19,7 @@ _LISTED = 1000
 class Column:
     """One feature's column in one dialect."""
 
-    def __init__(self, axis: Axis, dialect: Dialect) -> None:
+    def __init__(self, axis: Axis, dialect: Dialect, declared: str | None) -> None:
         self._dialect = dialect
         self._name = dialect.identifier(axis["feature"])
         match axis["dtype"]:
@@ -32,7 +33,14 @@ class Column:
                 self._type = plain
         # A column may be narrower in the database than it was in training, so it is widened.
         view = f"CAST({{0}} AS {dialect.double})" if self._type == "number" else "{0}"
-        self._view = dialect.views.get(self._type, view).format(self._name)
+        view = dialect.views.get(self._type, view)
+        if axis["dtype"] == "float" and declared is None:
+            view = dialect.float_as_read or view
+        if dialect.padded and (
+            length := re.fullmatch(r"char(?:acter)? *\((\d+)\)", declared or "")
+        ):
+            view = dialect.padded.format(view, length[1])
+        self._view = view.format(self._name)
 
     def condition(self, branch: Branch) -> str | None:
         """None if no value that the database can hold passes the branch's test."""
@@ -74,6 +82,8 @@ class Column:
         return f"{self._view} < {self._dialect.bound(-sys.float_info.max)}"
 
     def _side(self, value: Any) -> str:
+        if isinstance(value, str) and self._type == "number":
+            return self._dialect.views.get("text", "{0}").format(self._name)
         return self._name if _is_long(value) else self._view
 
     @property
@@ -98,8 +108,11 @@ class Column:
         if self._type not in dialect.times:
             kind = "timestamp with a zone" if self._type == "zoned" else self._type
             raise ValueError(f"{dialect.name} has no exact {kind} type; bin it as a number")
+        # A literal in nanoseconds would make the column one too, and far dates don't fit those.
+        is_fine = self._type == "timestamp" and value["timestamp"][1] % 1000
+        template = (is_fine and dialect.fine_timestamp) or dialect.times[self._type]
         try:
-            return dialect.times[self._type].format(self._time(value))
+            return template.format(self._time(value))
         except OverflowError:
             raise ValueError("SQL has only the years 1 to 9999; bin it as a number") from None
 

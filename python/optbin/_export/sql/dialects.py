@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -28,9 +29,24 @@ class Dialect:
     times: Mapping[str, str] = field(default_factory=dict)
     #: The most decimals of a second that a column can hold, if not six, by type.
     decimals: Mapping[str, int] = field(default_factory=dict)
+    #: The literal of a timestamp with nanoseconds, if it is another.
+    fine_timestamp: str | None = None
     star: str = "*"
+    #: The names of the 4-byte float.
+    float32: tuple[str, ...] = ("real", "float4")
+    #: A float of unknown width as drivers give it, if that is the decimal which it prints as.
+    float_as_read: str | None = None
+    #: A CHAR of some length as drivers give it, if its view strips the padding.
+    padded: str | None = None
+    #: The most characters, or bytes, of an output's name.
+    longest_name: int = 128
+    counts_bytes: bool = False
+    #: Whether names that differ only in case are two names.
+    keeps_case: bool = False
+    bad_in_name: re.Pattern[str] | None = None
 
 
+_ANY_LENGTH = 1 << 30
 _DATE = {"date": "DATE '{0}'"}
 _TIME = {"time": "TIME '{0}'"}
 _NAIVE = {**_DATE, "timestamp": "TIMESTAMP '{0}'"}
@@ -51,6 +67,10 @@ _MYSQL = Dialect(
     is_nan=None,
     views={"text": "CAST(CONVERT({0} USING utf8mb4) AS BINARY)"},
     times={**_NAIVE, **_TIME, "zoned": "TIMESTAMP '{0}'"},
+    float32=("float", "float4"),
+    float_as_read="CAST(CAST({0} AS CHAR(80)) AS DOUBLE)",
+    longest_name=64,
+    bad_in_name=re.compile(r"^[\0- ]| $|[\U00010000-\U0010ffff]"),
 )
 _SPARK = Dialect(
     "spark",
@@ -58,7 +78,9 @@ _SPARK = Dialect(
     text=spelling.escaped_text,
     double="DOUBLE",
     is_nan="isnan({0})",
-    views={"text": "CAST({0} AS STRING)"},
+    views={"text": "CAST({0} AS STRING) COLLATE UTF8_BINARY"},
+    float32=("float", "real"),
+    longest_name=255,
     times={
         **_DATE,
         "timestamp": "TIMESTAMP_NTZ '{0}'",
@@ -67,12 +89,17 @@ _SPARK = Dialect(
     },
 )
 _ALL = [
-    Dialect(times=_STANDARD),
+    Dialect(times=_STANDARD, keeps_case=True),
     Dialect(
         "postgres",
         text=spelling.postgres_text,
         is_nan="{0} = 'NaN'",
-        views={"text": 'CAST({0} AS TEXT) COLLATE "C"'},
+        # A cast to text would strip the padding that a driver gives with CHAR(n).
+        views={"text": 'CONCAT({0}) COLLATE "C"'},
+        float_as_read="CAST(CAST({0} AS TEXT) AS DOUBLE PRECISION)",
+        longest_name=63,
+        counts_bytes=True,
+        keeps_case=True,
         times={**_STANDARD, **_SECONDS},
     ),
     _MYSQL,
@@ -103,9 +130,23 @@ _ALL = [
         times={**_NAIVE, "zoned": "TIMESTAMP '{0} +00:00'"},
         decimals=_NANOSECONDS,
         star="{0}.*",
+        float32=("binary_float",),
+        counts_bytes=True,
+        keeps_case=True,
+        bad_in_name=re.compile('"'),
     ),
     _SPARK,
-    replace(_SPARK, name="hive", is_nan=Dialect.is_nan, times=_NAIVE, decimals=_NANOSECONDS),
+    replace(
+        _SPARK,
+        name="hive",
+        is_nan=Dialect.is_nan,
+        views={"text": "CAST({0} AS STRING)"},
+        padded="RPAD({0}, {1}, ' ')",
+        longest_name=128,
+        bad_in_name=re.compile("[.:]"),
+        times=_NAIVE,
+        decimals=_NANOSECONDS,
+    ),
     replace(_SPARK, name="databricks"),
     Dialect(
         "bigquery",
@@ -113,6 +154,8 @@ _ALL = [
         text=spelling.escaped_text,
         double="FLOAT64",
         is_nan="IS_NAN({0})",
+        longest_name=300,
+        bad_in_name=re.compile(r"""[!"$()*,./;?@\[\\\]^`{}~]"""),
         views={"text": "COLLATE({0}, '')"},
         times={**_DATE, **_TIME, "timestamp": "DATETIME '{0}'", "zoned": "TIMESTAMP '{0}+00:00'"},
     ),
@@ -122,6 +165,9 @@ _ALL = [
         bound=spelling.cast_double,
         is_nan="{0} = 'NaN'",
         views={"text": "COLLATE({0}, 'utf8')"},
+        float32=(),
+        longest_name=255,
+        keeps_case=True,
         times={
             **_DATE,
             **_TIME,
@@ -138,6 +184,8 @@ _ALL = [
         views={"text": "COLLATE({0} || '|', 'case_sensitive')"},
         text_end="|",
         times=_STANDARD,
+        longest_name=127,
+        counts_bytes=True,
     ),
     Dialect(
         "duckdb",
@@ -147,10 +195,12 @@ _ALL = [
         times={
             **_STANDARD,
             **_SECONDS,
-            "timestamp": "CAST('{0}' AS TIMESTAMP_NS)",
             "time": "CAST('{0}' AS TIME_NS)",
         },
         decimals={"timestamp": 9, "time": 9},
+        fine_timestamp="CAST('{0}' AS TIMESTAMP_NS)",
+        float32=("float", "real", "float4"),
+        longest_name=_ANY_LENGTH,
     ),
     Dialect(
         "sqlite",
@@ -158,6 +208,8 @@ _ALL = [
         identifier=spelling.backquoted,
         bound=spelling.sqlite_double,
         double="REAL",
+        float32=(),
+        longest_name=_ANY_LENGTH,
         is_nan=None,
         booleans=("0", "1"),
         views={

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from optbin._export.plan import Axis, Plan, Term
 from optbin._export.sql.conditions import Column
@@ -16,6 +16,8 @@ class Printer:
     dialect: Dialect
     #: The expression for an unseen value of a feature that refuses them.
     refusal: Callable[[str], str] = lambda feature: "NULL"
+    #: The SQL type of the columns for which it is known, in lower case.
+    types: Mapping[str, str] = field(default_factory=dict)
 
     def columns(self, plan: Plan) -> dict[str, str]:
         """The expression of each output, by name."""
@@ -43,7 +45,8 @@ class Printer:
             results = [*results[:-1], self.refusal(axis["feature"])]
         *branches, otherwise = axis["branches"]
         try:
-            tests = list(map(Column(axis, self.dialect).condition, branches))
+            column = Column(axis, self.dialect, self.types.get(axis["feature"]))
+            tests = list(map(column.condition, branches))
         except ValueError as error:
             raise ValueError(f"column `{axis['feature']}`: {error}") from None
         pairs = zip(tests, branches, strict=True)

@@ -17,6 +17,8 @@ def number_format(column: str, number: float) -> tuple[str, str]:
         return ",", "#,##0"
     if column.endswith(("share", "_rate")) or column.startswith("event_rate"):
         return _PERCENT
+    if column.startswith("real_"):
+        return ",.0f", "#,##0"
     if column.startswith("count"):
         return ",.2f", "#,##0.00"
     return _BY_NAME.get(column, (",.4f", "0.0000"))

@@ -19,6 +19,8 @@ from optbin._model import Model
 from optbin._present.report.attention import with_attention
 from optbin._scorecard import Scorecard, Validation
 
+_REAL = {"real_rows": "Real rows", "real_events": "Real events"}
+
 
 @dataclass(frozen=True)
 class Report:
@@ -52,6 +54,11 @@ def of_scorecard(
         ("Weights of the regression", _weights(origin)),
         ("Rows of the regression", development["count"]),
         ("Events of the regression", development["count_pos"]),
+        *(
+            (f"{_REAL[it]} of the regression", round(development[it]))
+            for it in _REAL
+            if it in development
+        ),
     ]
     tables = {
         "Data": _facts([*_data(model), *regression, *_source(card._core.to_json())]),
@@ -80,7 +87,8 @@ def _facts(pairs: list[tuple[str, Any]]) -> pl.DataFrame:
 
 
 def _weights(origin: _core.Origin) -> str:
-    return origin.weights or ("given as values" if origin.weighted else "none")
+    kind = "sampling weights" if origin.weight_type == "sampling" else "counts of rows"
+    return f"{origin.weights or 'given as values'} ({kind})" if origin.weighted else "none"
 
 
 def _data(model: Model) -> Iterator[tuple[str, Any]]:
@@ -94,6 +102,7 @@ def _data(model: Model) -> Iterator[tuple[str, Any]]:
         yield "Rows binned", table["count"].sum()
         if "count_pos" in table:
             yield "Events binned", table["count_pos"].sum()
+        yield from ((f"{_REAL[it]} binned", round(table[it].sum())) for it in _REAL if it in table)
     yield "Weights", _weights(origin)
     if origin.periods:
         yield "Periods", origin.periods

@@ -9,7 +9,7 @@ use crate::count::{CodedTable, Recount, Table};
 use crate::data::Kind;
 use crate::fit::misread::lookalike_levels;
 use crate::fit::{Plan, Request, Study};
-use crate::model::{Action, Feature, Model, Origin};
+use crate::model::{Action, Feature, Model};
 use crate::options::Options;
 use crate::target::TargetOptions;
 use crate::util::Result;
@@ -36,14 +36,18 @@ impl Model {
             );
         }
         request.named = true;
-        for ((name, _), rule) in table.columns.iter().zip(&rules) {
-            if rule.kind() == Kind::Categorical {
+        for ((name, column), rule) in table.columns.iter().zip(&rules) {
+            if rule.kind() == Kind::Numerical
+                && !request.special_words(name, column.dtype()).is_empty()
+            {
+                request.numbers_as_text.insert(name.clone());
+            } else if rule.kind() == Kind::Categorical {
                 let own = request.overrides.entry(name.clone()).or_default();
                 own.insert("categorical".to_owned(), true.into());
             }
         }
-        let origin = Origin { weight_type: options.weight_type, ..table.origin(&request.origin) };
         let coded = CodedTable::new(table, options)?;
+        let origin = coded.origin(&request.origin);
         // The plan settles each column's options, and its studies are never run.
         let (_, studies) = Plan::new(&table.columns, coded.coding(), &request, |_| None)?;
         let given = |((_, study), rule): (&(usize, Study), Rule)| {

@@ -80,8 +80,12 @@ impl Binning {
         }
         let mut record = self.record().clone();
         for &bin in rest.iter().rev() {
-            let counts = record.regular.remove(bin);
-            record.regular[first].add(&counts);
+            for all in
+                record.credibility.iter_mut().map(|it| &mut it.counts).chain([&mut record.regular])
+            {
+                let counts = all.remove(bin);
+                all[first].add(&counts);
+            }
             match Arc::make_mut(&mut record.rule) {
                 Rule::Cuts(cuts) => drop(cuts.remove(bin - 1)),
                 Rule::Groups(groups) => {
@@ -114,6 +118,7 @@ impl Binning {
     ) -> Result<Self> {
         let into = id.map(|id| self.regular_bin_at(id)).transpose()?;
         let special = value.map(|value| self.special_of(value)).transpose()?;
+        let special = special.or(self.options().group_of_missing());
         let mut record = self.record().clone();
         match record.reserved.iter_mut().find(|entry| entry.special == special) {
             Some(entry) => entry.into = into,

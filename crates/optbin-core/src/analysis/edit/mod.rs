@@ -14,6 +14,7 @@
 //! # Ok::<(), optbin_core::Error>(())
 //! ```
 
+mod credibility;
 mod from_bins;
 mod join;
 mod rebin;
@@ -57,24 +58,29 @@ impl Binning {
 /// are reported, and never enforced.
 fn logged(
     before: Option<&Binning>,
-    record: Record,
+    mut record: Record,
     action: Action,
     change: String,
     reason: Option<&str>,
 ) -> Result<Binning> {
-    let measured = Binning::from_record(Record { woe: Vec::new(), ..record })?;
-    let mut record = measured.record().clone();
     let trend = before.and_then(Binning::trend_to_keep);
-    let violations = measured.violations(trend.unwrap_or(record.options.monotonic_trend));
+    // The kind of edit decides which bins are too small to measure, so it is logged first.
     record.edits.push(Edit {
         action,
         change,
         reason: reason.map(str::to_owned),
         iv_before: before.map(Binning::iv),
-        iv_after: measured.iv(),
+        iv_after: 0.0,
         trend,
-        breaks: violations.into_iter().map(|violation| violation.note).collect(),
+        breaks: Vec::new(),
     });
+    let measured = Binning::from_record(Record { woe: Vec::new(), ..record })?;
+    let violations = measured.violations(trend.unwrap_or(measured.options().monotonic_trend));
+    let mut record = measured.record().clone();
+    if let Some(edit) = record.edits.last_mut() {
+        edit.iv_after = measured.iv();
+        edit.breaks = violations.into_iter().map(|violation| violation.note).collect();
+    }
     // The engine's notes described its own bins, but its warnings are about the column.
     record.findings.retain(|finding| finding.warn);
     record.findings.splice(0..0, findings(&record.edits));

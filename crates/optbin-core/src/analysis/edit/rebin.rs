@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::credibility::Overlaps;
 use super::logged;
 use super::rule::{GivenBins, refuse_omitted};
 use crate::bins::{BinMap, Rule, UnseenValues};
@@ -39,8 +40,7 @@ impl Model {
             map: Arc::new(binning.map().apart()),
         };
         let bins: Vec<_> = self.binnings().map(same).collect();
-        let refitted = self.recounted(&bins, table, Action::Refit, reason)?;
-        Self::new(table.origin(self.origin()), refitted.features().to_vec())
+        self.recounted(&bins, table, Action::Refit, reason)
     }
 
     pub(super) fn with_rule(
@@ -74,16 +74,32 @@ impl Model {
         if table.target().is_none() {
             fail!(Target, "a WoE needs the target of each row; add it to the table");
         }
-        let maps: Vec<_> = bins.iter().map(|bins| bins.map.clone()).collect();
+        let overlaps =
+            |bins: &GivenBins| Ok(Overlaps::new(self.binning(bins.map.feature())?, bins));
+        let overlaps = bins.iter().map(overlaps).collect::<Result<Vec<_>>>()?;
+        let finest = |(bins, overlaps): (&GivenBins, &Option<Overlaps>)| {
+            overlaps.as_ref().map_or(&bins.map, |it| &it.map).clone()
+        };
+        let maps: Vec<_> = bins.iter().zip(&overlaps).map(finest).collect();
         let coded = CodedTable::like(table, self, self.origin())?;
         let recount = Recount::new(&coded, &maps, Some(self.target()?))?;
         let edit = |(at, bins): (usize, &GivenBins)| {
             let (name, slots) = (bins.map.feature(), recount.counts(at).swap_remove(0));
-            let edited =
-                self.binning(name)?.recounted(bins, slots, &recount.unseen(at), action, reason);
+            let before = self.binning(name)?;
+            let (slots, credibility) = match &overlaps[at] {
+                Some(overlaps) => overlaps.gather(before, slots, action),
+                None => (slots, None),
+            };
+            let record = Record { credibility, ..bins.record(before.target(), slots) };
+            let edited = before.recounted(bins, record, &recount.unseen(at), action, reason);
             Ok(Feature::Binned(Arc::new(edited.map_err(|error| error.in_column(name))?)))
         };
-        self.replacing(bins.iter().enumerate().map(edit).collect::<Result<Vec<_>>>()?)
+        let edited =
+            self.replacing(bins.iter().enumerate().map(edit).collect::<Result<Vec<_>>>()?)?;
+        match action {
+            Action::Refit => Self::new(coded.origin(self.origin()), edited.features().to_vec()),
+            _ => Ok(edited),
+        }
     }
 }
 
@@ -91,12 +107,11 @@ impl Binning {
     fn recounted(
         &self,
         bins: &GivenBins,
-        slots: Vec<Counts>,
+        mut record: Record,
         unseen: &UnseenValues,
         action: Action,
         reason: Option<&str>,
     ) -> Result<Self> {
-        let mut record = bins.record(self.target(), slots);
         (record.findings, record.edits) = (self.record().findings.clone(), self.edits().to_vec());
         record.findings.retain(|finding| finding.status != Status::RowsLeftOut);
         if unseen.rows > 0 {

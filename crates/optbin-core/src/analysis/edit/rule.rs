@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use crate::bins::{BinMap, Fallback, Place, Rule, in_type};
-use crate::data::{DataType, Kind, Value};
+use crate::data::{DataType, Kind, Value, shown};
 use crate::model::{Record, Reserved};
 use crate::options::{Options, Special, Trend};
 use crate::stats::Counts;
@@ -57,12 +57,8 @@ impl Rule {
 fn items<'j>(list: &'j Json, name: &str) -> Result<&'j Vec<Json>> {
     match list.as_array() {
         Some(items) => Ok(items),
-        None => fail!(Type, "`{name}` must be a list, not {list}"),
+        None => fail!(Type, "`{name}` must be a list, not {}", shown(list)),
     }
-}
-
-fn shown(item: &Json) -> String {
-    item["float"].as_str().map_or_else(|| item.to_string(), str::to_owned)
 }
 
 /// A feature's options under a rule that the user gave, and the map to count its rows into.
@@ -115,7 +111,9 @@ impl GivenBins {
             rule: self.map.rule().clone(),
             regular: slots,
             reserved: specials.zip(reserved).map(entry).collect(),
+            credibility: None,
             woe: Vec::new(),
+            woe_is_fixed: false,
             findings: Vec::new(),
             edits: Vec::new(),
         }

@@ -34,7 +34,14 @@ impl Model {
         let coded = CodedTable::like(table, self, self.origin())?;
         let (columns, target) = coded.require_memory(&[feature])?;
         binning.map().check_dtype(columns[0].dtype())?;
-        let study = study(binning, bin, columns[0].dtype(), target.coding())?;
+        let is_text =
+            binning.map().has_words_among_numbers() && *columns[0].dtype() == DataType::Text;
+        let study = study(
+            binning,
+            bin,
+            if is_text { &DataType::Float } else { columns[0].dtype() },
+            target.coding(),
+        )?;
         let halves = study.run(&columns[0], target, table.watch)?;
         self.with_rule(feature, rule_with(binning, bin, &halves)?, table, Action::Split, reason)
     }
@@ -121,7 +128,9 @@ impl Splitter {
             levels.filter(|level| binning.map().slot_of_level(level, binning.dtype()) == *bin);
         let own = own.filter_map(|level| atoms.levels().binary_search(level).ok());
         let is_rare = |atom: &usize| {
-            !binning.is_ordered() && atoms.rows(*atom) < task.options.min_count as f64
+            !binning.is_ordered()
+                && task.measure.real_rows(|lane| atoms.lane(*atom, lane))
+                    < task.options.min_count as f64
         };
         let (rare, common): (Vec<_>, Vec<_>) = own.partition(is_rare);
         let pool = if common.is_empty() { 1 } else { rare.len().max(1) };

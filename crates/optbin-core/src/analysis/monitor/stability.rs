@@ -87,7 +87,12 @@ impl Model {
             let (pairs, info) = (sample.neighbours(), sample.info);
             let row = |(period, counts): (usize, &Vec<Counts>)| {
                 let total = sample.total(counts);
-                let scores = || pairs.iter().map(|pair| sample.rise(counts, &total, pair));
+                let (measure, scale) =
+                    (Measure::new(info, &total, 0.0), total.rows_per_weight(info));
+                let lanes = |bin: usize| move |lane: usize| counts[bin].lanes[lane] * scale;
+                let rise =
+                    |pair: &Pair| measure.z_score(lanes(pair.low), lanes(pair.high), pair.output);
+                let scores = || pairs.iter().map(rise);
                 let iv = |all: Vec<Option<Evidence>>| all.iter().flatten().map(|it| it.iv).sum();
                 Period {
                     feature: sample.binning.feature().to_owned(),
@@ -186,12 +191,5 @@ impl Sample<'_> {
             }
         }
         pairs
-    }
-
-    /// By how many standard errors the rate rises across a pair.
-    fn rise(&self, counts: &[Counts], total: &Counts, pair: &Pair) -> f64 {
-        let scale = total.rows_per_weight(self.info);
-        let lanes = |bin: usize| move |lane: usize| counts[bin].lanes[lane] * scale;
-        self.info.z_score(lanes(pair.low), lanes(pair.high), pair.output)
     }
 }

@@ -12,61 +12,58 @@ use crate::data::Kind;
 use crate::model::Binning;
 use crate::options::DEFAULT_CUTOFF;
 use crate::stats::Counts;
-use crate::target::{Target, TargetKind};
+use crate::target::TargetKind;
 
 /// Cuts that are closer than this part of the smallest bin give nearly the same statistic.
 const CELLS_PER_BIN: f64 = 5.0;
 const MOST_CELLS: f64 = 2000.0;
 /// What the free place of a turn multiplies the chance by.
 const TURN: f64 = 8.0;
+/// However many columns are real, one passes as real only up to this p-value.
+const MOST_P_VALUE: f64 = 0.1;
 /// What taking the tightest of the bounds multiplies it by.
 const TIGHTEST: f64 = 2.0;
 
-/// What the test needs to know of the fit as a whole.
-pub(super) struct Chance {
-    /// The number of columns that were binned.
-    pub tried: usize,
-    /// Effective rows per unit of sampling weight, class by class. One factor for all would
-    /// leave a sample with oversampled events hardly any events.
-    per_class: Option<Vec<f64>>,
+/// A bound on the chance that noise shows as much as these bins. `distinct` is the number of
+/// values of a numerical column, if they are few. `inflation` is how many times the variance of
+/// independent rows its evidence has.
+pub(super) fn p_value(binning: &Binning, distinct: Option<usize>, inflation: f64) -> f64 {
+    let (target, bins) = (binning.target(), binning.in_order(0));
+    let reserved = &binning.bins()[binning.regular_bins().len()..];
+    let test = |parts: &mut dyn Iterator<Item = &Counts>| Test {
+        ratio: 2.0 * binning.gain(parts) / inflation,
+        reserved: reserved.iter().filter(|bin| bin.counts.weight(target) > 0.0).count(),
+        freedom: target.classes.len().max(2) - 1,
+    };
+    let of_bins = test(&mut binning.bins().iter().map(|bin| &bin.counts));
+    if of_bins.ratio < 1e-9 {
+        return 1.0;
+    }
+    let bound = match (binning.kind(), &binning.record().credibility) {
+        // The levels were tested one by one when their spread was estimated.
+        (_, Some(credibility)) if inflation == 1.0 => {
+            let regular = Counts::sum(target, binning.regular_bins().iter().map(|bin| &bin.counts));
+            let apart = test(&mut reserved.iter().map(|bin| &bin.counts).chain([&regular]));
+            if apart.ratio < 1e-9 {
+                return credibility.p_value;
+            } else {
+                credibility.p_value.min(apart.fixed(1))
+            }
+        }
+        (Kind::Categorical, _) => of_groups(binning, bins.len(), of_bins),
+        (Kind::Numerical, _) => of_intervals(binning, &bins, distinct, of_bins),
+    };
+    (TIGHTEST * bound).min(1.0)
 }
 
-impl Chance {
-    pub fn new(tried: usize, target: &Target) -> Self {
-        let (coding, mut sums) = (target.coding(), vec![[0.0; 2]; target.coding().info.lanes()]);
-        let sampled = target.weights.as_ref().zip(target.squares.as_ref());
-        let per_class = sampled.filter(|_| coding.info.kind != TargetKind::Continuous).map(
-            |(weights, squares)| {
-                for ((class, weight), square) in target.classes.iter().zip(weights).zip(squares) {
-                    sums[usize::from(*class)][0] += *weight as f64 * coding.units.weight;
-                    sums[usize::from(*class)][1] += *square as f64 * coding.units.square;
-                }
-                sums.iter().map(|[weight, squares]| weight / squares).collect::<Vec<_>>()
-            },
-        );
-        // Rows that came without their target lack a class, and so have no such factors.
-        Self { tried, per_class: per_class.filter(|all| all.iter().all(|x| x.is_finite())) }
-    }
-
-    /// A bound on the chance that noise shows as much as these bins. `distinct` is the number of
-    /// values of a numerical column, if they are few.
-    pub fn p_value(&self, binning: &Binning, distinct: Option<usize>) -> f64 {
-        let (target, bins) = (binning.target(), binning.in_order(0));
-        let reserved = &binning.bins()[binning.regular_bins().len()..];
-        let test = Test {
-            ratio: 2.0 * binning.gain(self.per_class.as_deref()),
-            reserved: reserved.iter().filter(|bin| bin.counts.weight(target) > 0.0).count(),
-            freedom: target.classes.len().max(2) - 1,
-        };
-        if test.ratio < 1e-9 {
-            return 1.0;
-        }
-        let bound = match binning.kind() {
-            Kind::Categorical => of_groups(binning, bins.len(), test),
-            Kind::Numerical => of_intervals(binning, &bins, distinct, test),
-        };
-        (TIGHTEST * bound).min(1.0)
-    }
+/// The largest p-value at which the expected share of noise among the columns that pass is at most
+/// `share` (Benjamini and Hochberg), when `tried` columns have had their chance.
+pub(super) fn passing_p_value(mut p_values: Vec<f64>, tried: usize, share: f64) -> f64 {
+    p_values.sort_by(f64::total_cmp);
+    let passes = |(p_value, rank): &(f64, usize)| {
+        *p_value <= MOST_P_VALUE.min(share * *rank as f64 / tried as f64)
+    };
+    p_values.into_iter().zip(1..).filter(passes).last().map_or(0.0, |(p_value, _)| p_value)
 }
 
 #[derive(Clone, Copy)]
@@ -145,23 +142,19 @@ fn isotonic_levels(cells: usize, runs: usize) -> Vec<f64> {
 /// By how much the ratio of small cells runs above chi-square (Williams), up to its known peak.
 fn sparseness(binning: &Binning, levels: u64, freedom: usize) -> f64 {
     let (target, total) = (binning.target(), binning.total());
-    let classes = &total.lanes[..target.weight_lanes()];
-    let rarity = classes.iter().map(|count| total.weight(target) / count).sum::<f64>() - 1.0;
+    let classes = 0..target.weight_lanes();
+    let rarity =
+        classes.map(|class| total.rows(target) / total.class_rows(class)).sum::<f64>() - 1.0;
     let excess = rarity * levels as f64 / (6.0 * total.rows(target) * freedom as f64);
     if target.kind == TargetKind::Continuous { 1.0 } else { 1.0 + excess.min(0.4) }
 }
 
 impl Binning {
-    /// The log-likelihood that the bins gain over one rate for all rows, in nats.
-    pub(super) fn gain(&self, per_class: Option<&[f64]>) -> f64 {
+    /// The log-likelihood that parts of its rows gain over one rate for all of them, in nats.
+    pub(super) fn gain<'c>(&self, parts: impl Iterator<Item = &'c Counts>) -> f64 {
         let (measure, scale) = (self.effective().0, self.total().rows_per_weight(self.target()));
-        let likelihood = |counts: &Counts| {
-            let rows =
-                |(lane, count): (usize, &f64)| count * per_class.map_or(scale, |all| all[lane]);
-            measure.log_likelihood(&counts.lanes.iter().enumerate().map(rows).collect::<Vec<_>>())
-        };
-        let counts = self.bins().iter().map(|bin| &bin.counts);
-        let own: f64 = counts.filter(|it| it.weight(self.target()) > 0.0).map(likelihood).sum();
-        own - likelihood(self.total())
+        let likelihood = |counts: &Counts| measure.log_likelihood(&counts.scaled(scale));
+        parts.filter(|it| it.weight(self.target()) > 0.0).map(likelihood).sum::<f64>()
+            - likelihood(self.total())
     }
 }

@@ -73,7 +73,7 @@ fn products(
         let scale = woe.fold(f64::MIN_POSITIVE, |most, woe| woe.abs().max(most));
         let table =
             binning.slot_values(Output::Woe, output).into_iter().map(|woe| (woe / scale) as f32);
-        binning.map().check_dtype(column.dtype()).map(|()| table.collect::<Vec<_>>())
+        binning.map().check_readable(column.dtype()).map(|()| table.collect::<Vec<_>>())
     };
     let tables = columns.iter().map(reader).collect::<Result<Vec<_>>>()?;
     let locator = |at: usize| Locator::new(columns[at].0.map(), columns[at].1, None);

@@ -11,15 +11,55 @@ const FEWEST_ROWS: usize = 50;
 const LEVELS_PER_ROW: f64 = 0.9;
 /// Whole numbers are ids if they repeat this many times less than chance would have them.
 const RARER: f64 = 10.0;
+/// Numbers that could be ids or ranks are ranks if they predict with a p-value under this.
+const RANK_P_VALUE: f64 = 1e-3;
+const ID_WORDS: [&str; 9] = ["id", "row", "key", "no", "nr", "num", "number", "ref", "index"];
 
 pub(super) struct Structure {
     /// The number of distinct regular values of a numerical column, if they are few.
     pub distinct: Option<usize>,
-    /// Why the column is an id, if it is.
-    pub id: Option<String>,
+    id: Option<Id>,
+}
+
+/// What makes a column look like an id.
+enum Id {
+    /// So many levels that nearly every row has its own.
+    Levels(usize),
+    /// Whole numbers that run with the row order.
+    Counter,
+    /// Whole numbers that lie close together and don't repeat.
+    Unique,
+    /// The same, from about 0 to about the number of rows, as ranks are too.
+    LikeRanks,
 }
 
 impl Structure {
+    /// Why the column is an id, if it is. Ranks and shuffled ids have the same values, so there its
+    /// name decides, and whether it predicts the target far beyond chance.
+    pub fn id_note(&self, name: &str, p_value: f64) -> Option<String> {
+        let is_id_word = |word: &str| {
+            word.ends_with("Id")
+                || word.ends_with("ID")
+                || ID_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it))
+        };
+        let sign = match self.id.as_ref()? {
+            Id::Levels(levels) => {
+                &format!("nearly every row has a level of its own, {levels} in all")
+            }
+            Id::Counter => "its whole numbers never repeat, and run evenly with the row order",
+            Id::LikeRanks
+                if p_value < RANK_P_VALUE
+                    && !name.split(|c: char| !c.is_alphabetic()).any(is_id_word) =>
+            {
+                return None;
+            }
+            Id::Unique | Id::LikeRanks => {
+                "its whole numbers lie close together but hardly ever repeat"
+            }
+        };
+        Some(format!("it is an id: {sign}"))
+    }
+
     pub fn of(binning: &Binning, column: &Column) -> Self {
         if binning.kind() == Kind::Categorical {
             let levels: usize = binning.groups().iter().map(Vec::len).sum();
@@ -31,10 +71,11 @@ impl Structure {
             let id = (levels >= FEWEST_ROWS
                 && levels as f64 >= LEVELS_PER_ROW * rows
                 && rarely_repeats(column))
-            .then(|| {
-                format!("it is an id: nearly every row has a level of its own, {levels} in all")
-            });
+            .then_some(Id::Levels(levels));
             return Self { distinct: None, id };
+        }
+        if !binning.dtype().matches(column.dtype()) {
+            return Self { distinct: None, id: None };
         }
         let mut sample = regular_keys(binning, column, column.len().div_ceil(BLOCK));
         let (sampled, dtype) = (sample.len(), column.dtype());
@@ -80,7 +121,7 @@ fn whole(dtype: &DataType, key: u64) -> Option<u64> {
 }
 
 /// Why the column is an id, if its whole numbers look assigned and not measured.
-fn numbering(dtype: &DataType, keys: &[u64]) -> Option<String> {
+fn numbering(dtype: &DataType, keys: &[u64]) -> Option<Id> {
     let mut values: Vec<u64> = keys.iter().map(|key| whole(dtype, *key)).collect::<Option<_>>()?;
     let rows = values.len();
     if rows < FEWEST_ROWS {
@@ -91,19 +132,21 @@ fn numbering(dtype: &DataType, keys: &[u64]) -> Option<String> {
     values.dedup();
     let mut gaps: Vec<u64> = values.windows(2).map(|pair| pair[1] - pair[0]).collect();
     if runs_one_way && is_even(&gaps) {
-        return Some(
-            "it is an id: its whole numbers never repeat, and run evenly with the row order"
-                .to_owned(),
-        );
+        return Some(Id::Counter);
     }
     let step = gaps.iter().try_fold(0, |step, gap| Some(gcd(step, *gap)).filter(|step| *step > 1));
     let middle = gaps.len().checked_sub(1)? / 2;
     let median = (*gaps.select_nth_unstable(middle).1 / step.unwrap_or(1)) as f64;
     // Measured values as close together as the denser half of these would collide this often.
     let by_chance = rows as f64 * std::f64::consts::LN_2 / (4.0 * median);
+    let zero = whole(dtype, dtype.key(&0.into())?)?;
+    // The ranks may have been taken before the rows were split.
+    let like_ranks = values[0] >= zero && values[values.len() - 1] - zero <= 3 * rows as u64;
     let repeats = (rows - values.len()) as f64;
-    (by_chance >= RARER && repeats * RARER <= by_chance).then(|| {
-        "it is an id: its whole numbers lie close together but hardly ever repeat".to_owned()
+    (by_chance >= RARER && repeats * RARER <= by_chance).then_some(if like_ranks {
+        Id::LikeRanks
+    } else {
+        Id::Unique
     })
 }
 

@@ -1,7 +1,7 @@
 //! Signs that a feature was recorded after the outcome.
 
 use super::Case;
-use crate::model::Binning;
+use crate::model::{Bin, Binning};
 use crate::stats::Discrimination;
 use crate::target::TargetKind;
 use crate::util::Screened;
@@ -46,7 +46,7 @@ fn explains_too_much(binning: &Binning) -> Option<String> {
         TargetKind::Continuous => (measure.totals()[0] / 2.0, EXPLAINED_VARIANCE, "variance"),
         _ => (-measure.log_likelihood(measure.totals()), EXPLAINED_CLASSES, "entropy"),
     };
-    let share = binning.gain(None) / all;
+    let share = binning.gain(binning.bins().iter().map(Bin::evidence)) / all;
     (share >= least)
         .then(|| format!("alone it explains {:.0}% of the target's {what}", 100.0 * share))
 }
@@ -62,7 +62,7 @@ fn pure_bin(binning: &Binning) -> Option<String> {
         let (count, purity) = (bins[bin][class], bins[bin][class] / measure.rows(&bins[bin]));
         let held = count / totals[class];
         // A bin of few rows can be pure where the true rate is merely high.
-        let is_sure = count >= 1.0 / (1.0 - PURITY);
+        let is_sure = count * measure.real_factor(class) >= 1.0 / (1.0 - PURITY);
         (held >= HELD && purity >= PURITY && is_sure).then(|| {
             format!(
                 "{:.0}% of the rows in {} are of class {}, and they are {:.0}% of that class",

@@ -3,11 +3,11 @@
 mod chance;
 mod correlation;
 mod id_detection;
+mod inflation;
 mod leaks;
 
 use std::sync::Arc;
 
-use chance::Chance;
 use correlation::Correlations;
 use id_detection::Structure;
 
@@ -20,6 +20,15 @@ use crate::util::error::fail;
 use crate::util::messages::counted;
 use crate::util::{Finding, Result, Screened, Status, Watch, threads};
 
+/// How much noise a screening may let through.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoiseLimit {
+    /// The chance that any column of pure noise is kept.
+    AnyColumn(f64),
+    /// The expected share of pure noise among the columns that are kept.
+    ShareOfKept(f64),
+}
+
 /// What a feature must meet. `None` turns a rule off.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Criteria {
@@ -31,8 +40,8 @@ pub struct Criteria {
     pub max_correlation: Option<f64>,
     /// The largest PSI on recent rows.
     pub max_psi: Option<f64>,
-    /// The accepted chance that any column of pure noise is kept.
-    pub alpha: Option<f64>,
+    /// How much noise may get through.
+    pub noise: Option<NoiseLimit>,
     /// Features that stay, whatever the rules say.
     pub keep: Vec<String>,
 }
@@ -44,7 +53,7 @@ impl Default for Criteria {
             max_missing: Some(0.95),
             max_correlation: Some(0.7),
             max_psi: Some(0.25),
-            alpha: Some(0.01),
+            noise: Some(NoiseLimit::ShareOfKept(0.25)),
             keep: Vec::new(),
         }
     }
@@ -57,7 +66,11 @@ impl Criteria {
             ("max_missing", self.max_missing, 1.0),
             ("max_correlation", self.max_correlation, 1.0),
             ("max_psi", self.max_psi, f64::INFINITY),
-            ("alpha", self.alpha, 1.0),
+            (
+                "alpha",
+                self.noise.map(|(NoiseLimit::AnyColumn(it) | NoiseLimit::ShareOfKept(it))| it),
+                1.0,
+            ),
         ];
         for (name, value, most) in ranges {
             if let Some(value) = value.filter(|value| !(0.0..=most).contains(value)) {
@@ -105,6 +118,7 @@ struct Case<'m, 'c> {
     column: &'m Column<'c>,
     verdict: Verdict,
     forced: bool,
+    structure: Structure,
     /// The rule that it fails, and how.
     fault: Option<(Screened, String)>,
     leak: Option<String>,
@@ -112,7 +126,7 @@ struct Case<'m, 'c> {
 
 impl Model {
     /// Screens the features. `table` holds the rows of the fit, in memory; their target matters
-    /// only under sampling weights. `recent` is the [PSI](Model::psi) of later rows, if any.
+    /// only with clusters. `recent` is the [PSI](Model::psi) of later rows, if any.
     ///
     /// In the model that it gives, a dropped feature is skipped, with the reason as its note.
     ///
@@ -133,13 +147,32 @@ impl Model {
         // Features that an earlier screening dropped had their chance too.
         let was_dropped = |feature: &&Feature| matches!(feature, Feature::Skipped(it) if matches!(it.finding.status, Status::Dropped(_)));
         let tried = pairs.len() + self.features().iter().filter(was_dropped).count();
-        let chance = Chance::new(tried, target);
+        let clusters = coded.clusters()?;
+        if clusters.is_some() && table.target().is_none() {
+            fail!(Target, "clusters matter through their outcomes; add the target to the table");
+        }
         let cases = threads::map(pairs.into_iter(), |(binning, column)| {
             watch.check()?;
-            binning.map().check_dtype(column.dtype())?;
-            Ok(Case::new(binning, column, psi.get(binning.feature()).copied(), &chance, criteria))
+            binning.map().check_readable(column.dtype())?;
+            let inflation = clusters
+                .as_ref()
+                .map_or(Ok(1.0), |it| inflation::inflation(binning, column, target, it))?;
+            Ok(Case::new(binning, column, psi.get(binning.feature()).copied(), inflation, criteria))
         });
         let mut cases = cases.into_iter().collect::<Result<Vec<_>>>()?;
+        let passing = match criteria.noise {
+            None | Some(NoiseLimit::AnyColumn(1.0)) => 1.0,
+            Some(NoiseLimit::AnyColumn(alpha)) => alpha / tried as f64,
+            Some(NoiseLimit::ShareOfKept(share)) => chance::passing_p_value(
+                cases.iter().filter_map(|case| case.verdict.p_value).collect(),
+                tried,
+                share,
+            ),
+        };
+        let cluster = table.clusters.as_ref().map(|(name, _)| name.as_str());
+        cases
+            .iter_mut()
+            .for_each(|case| case.fault = case.first_fault(criteria, passing, tried, cluster));
         leaks::flag(&mut cases);
         if let Some(limit) = criteria.max_correlation {
             drop_correlated(&mut cases, limit, target.weights.as_deref(), watch)?;
@@ -165,56 +198,78 @@ impl<'m, 'c> Case<'m, 'c> {
         binning: &'m Binning,
         column: &'m Column<'c>,
         psi: Option<f64>,
-        chance: &Chance,
+        inflation: f64,
         criteria: &Criteria,
     ) -> Self {
         let (target, structure) = (binning.target(), Structure::of(binning, column));
         let missing = binning.record().reserved.iter().find(|entry| entry.special.is_none());
-        let missing = missing.map_or(0.0, |entry| entry.counts.weight(target))
-            / binning.total().weight(target);
-        let (iv, strength) = (binning.iv(), binning.strength());
-        let (p_value, tried) = (chance.p_value(binning, structure.distinct), chance.tried);
-        let fault = if let Some(note) = structure.id {
-            Some((Screened::Id, note))
-        } else if let Some(most) = criteria.max_missing.filter(|most| missing > *most) {
-            Some((
-                Screened::Missing,
-                format!("{:.1}% of its rows are missing, over max_missing={most}", 100.0 * missing),
-            ))
-        } else if binning.bins().iter().all(|bin| bin.woe == binning.bins()[0].woe) {
-            Some((Screened::Constant, "all its bins have the same WoE".to_owned()))
-        } else if criteria.alpha.is_some_and(|alpha| (p_value * tried as f64).min(1.0) > alpha) {
-            let columns = counted(tried, "column");
-            Some((
-                Screened::Noise,
-                format!("its IV of {iv:.4} is no more than chance gives among {columns}"),
-            ))
-        } else if let Some(least) = criteria.min_iv.filter(|least| strength < *least) {
-            let unit = match target.kind {
-                TargetKind::Binary => "",
-                TargetKind::Multiclass => " per class",
-                TargetKind::Continuous => " standard deviations",
-            };
-            Some((
-                Screened::LowIv,
-                format!("its IV of {strength:.4}{unit} is under min_iv={least}"),
-            ))
-        } else {
-            let beyond = psi.zip(criteria.max_psi).filter(|(psi, most)| psi > most);
-            beyond.map(|(psi, most)| {
-                (Screened::Psi, format!("its PSI of {psi:.3} is over max_psi={most}"))
-            })
-        };
+        let missing = missing.map_or(0.0, |entry| entry.counts.weight(target));
         let verdict = Verdict {
             feature: binning.feature().to_owned(),
-            iv: Some(iv),
-            p_value: Some(p_value),
-            missing_share: Some(missing),
+            iv: Some(binning.iv()),
+            p_value: Some(chance::p_value(binning, structure.distinct, inflation)),
+            missing_share: Some(missing / binning.total().weight(target)),
             psi,
             ..Verdict::default()
         };
         let forced = criteria.keep.contains(&verdict.feature);
-        Self { binning, column, verdict, forced, fault, leak: None }
+        Self { binning, column, verdict, forced, structure, fault: None, leak: None }
+    }
+
+    /// The first rule that it fails. `passing` is the largest p-value that counts among the `tried` columns.
+    fn first_fault(
+        &self,
+        criteria: &Criteria,
+        passing: f64,
+        tried: usize,
+        cluster: Option<&str>,
+    ) -> Option<(Screened, String)> {
+        let (binning, verdict) = (self.binning, &self.verdict);
+        let (missing, p_value) = verdict.missing_share.zip(verdict.p_value)?;
+        if cluster == Some(binning.feature()) {
+            return Some((Screened::Id, "it is an id: it names the clusters".to_owned()));
+        }
+        if let Some(note) = self.structure.id_note(binning.feature(), p_value) {
+            return Some((Screened::Id, note));
+        }
+        if let Some(most) = criteria.max_missing.filter(|most| missing > *most) {
+            let note =
+                format!("{:.1}% of its rows are missing, over max_missing={most}", 100.0 * missing);
+            return Some((Screened::Missing, note));
+        }
+        if binning.bins().iter().all(|bin| bin.woe == binning.bins()[0].woe) {
+            // Its values may well vary, although no cut or grouping of them was allowed.
+            let varies = binning.bins().len() == 1
+                && !matches!(
+                    binning.status(),
+                    Status::Constant | Status::AllMissing | Status::AllSpecial
+                );
+            return Some(match varies {
+                true => (Screened::Noise, format!("it has one bin, since {}", binning.note())),
+                false => (Screened::Constant, "all its bins have the same WoE".to_owned()),
+            });
+        }
+        if p_value > passing {
+            let (iv, columns) = (binning.iv(), counted(tried, "column"));
+            return Some((
+                Screened::Noise,
+                format!("its IV of {iv:.4} is no more than chance gives among {columns}"),
+            ));
+        }
+        let strength = binning.strength();
+        if let Some(least) = criteria.min_iv.filter(|least| strength < *least) {
+            let unit = match binning.target().kind {
+                TargetKind::Binary => "",
+                TargetKind::Multiclass => " per class",
+                TargetKind::Continuous => " standard deviations",
+            };
+            return Some((
+                Screened::LowIv,
+                format!("its IV of {strength:.4}{unit} is under min_iv={least}"),
+            ));
+        }
+        let (psi, most) = verdict.psi.zip(criteria.max_psi).filter(|(psi, most)| psi > most)?;
+        Some((Screened::Psi, format!("its PSI of {psi:.3} is over max_psi={most}")))
     }
 
     fn is_kept(&self) -> bool {

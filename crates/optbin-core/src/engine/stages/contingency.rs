@@ -14,7 +14,7 @@ const AS_LIKELY: f64 = 1e-7;
 
 /// Pearson's χ² of the 2×2 table, with Yates's correction.
 pub fn chi_square(pair: &Pair) -> f64 {
-    let ((a, b), (c, d)) = (pair.a.outcomes(), pair.b.outcomes());
+    let ((a, b), (c, d)) = (pair.scale.real_outcomes(pair.a), pair.scale.real_outcomes(pair.b));
     let (rows, margins) = (a + b + c + d, (a + b) * (c + d) * (a + c) * (b + d));
     let excess = ((a * d - b * c).abs() - rows / 2.0).max(0.0);
     if margins > 0.0 { rows * excess * excess / margins } else { 0.0 }
@@ -27,7 +27,7 @@ pub fn critical_chi_square(level: f64) -> f64 {
 
 /// Minus the logarithm of Fisher's two-sided p-value. Effective rows are rounded.
 pub fn fisher(pair: &Pair) -> f64 {
-    let ((a, b), (c, d)) = (pair.a.outcomes(), pair.b.outcomes());
+    let ((a, b), (c, d)) = (pair.scale.real_outcomes(pair.a), pair.scale.real_outcomes(pair.b));
     if a + b + c + d > EXACT_ROWS {
         let half = chi_square(pair) / 2.0;
         return if half < 500.0 { -erfc(half.sqrt()).ln() } else { half + (PI * half).ln() / 2.0 };

@@ -76,6 +76,12 @@ impl<'t> Scale<'t> {
         self.measure.iv(&part.lanes, self.bins)
     }
 
+    /// A bin's real events and non-events, for a test.
+    #[inline]
+    pub fn real_outcomes(self, part: &Part) -> (f64, f64) {
+        self.measure.real_sides(|lane| part.lanes[lane], self.measure.outputs() - 1)
+    }
+
     /// A bin's WoE as it would be reported.
     #[inline]
     pub fn woe(self, part: &Part) -> f64 {

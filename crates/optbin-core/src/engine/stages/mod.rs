@@ -6,6 +6,7 @@
 mod chain;
 pub mod contingency;
 pub mod costs;
+pub mod credibility;
 mod divergence;
 mod draft;
 mod exact;

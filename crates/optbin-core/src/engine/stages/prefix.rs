@@ -11,6 +11,8 @@ pub struct Prefix {
     /// Raw weight before each boundary.
     weights: Vec<f64>,
     units: Vec<f64>,
+    /// The totals as they were counted, if these are credible ones.
+    observed: Option<Box<Self>>,
 }
 
 impl Prefix {
@@ -28,7 +30,12 @@ impl Prefix {
             totals.extend(raw.as_chunks().0.iter().map(add));
             let mut weights = huge(Vec::with_capacity(totals.len()));
             weights.extend(totals.iter().map(|[non_events, events]| non_events + events));
-            return Self { totals: totals.into_flattened(), weights, units: units.to_vec() };
+            return Self {
+                totals: totals.into_flattened(),
+                weights,
+                units: units.to_vec(),
+                observed: None,
+            };
         }
         Self::of_groups(atoms, (0..atoms.len()).map(|atom| [atom]))
     }
@@ -48,7 +55,30 @@ impl Prefix {
             totals.extend(sum.iter().map(|count| *count as f64));
             weights.push(sum[..lanes].iter().sum::<i64>() as f64);
         }
-        Self { totals, weights, units: units.to_vec() }
+        Self { totals, weights, units: units.to_vec(), observed: None }
+    }
+
+    /// The same cells, with their first lanes replaced by credible ones.
+    pub fn credible<L: Iterator<Item = f64>>(self, cells: impl Iterator<Item = L>) -> Self {
+        let (mut totals, width) = (self.totals.clone(), self.width());
+        for (cell, lanes) in cells.enumerate() {
+            for (lane, count) in lanes.enumerate() {
+                totals[(cell + 1) * width + lane] =
+                    totals[cell * width + lane] + count / self.units[lane];
+            }
+        }
+        Self {
+            totals,
+            weights: self.weights.clone(),
+            units: self.units.clone(),
+            observed: Some(Box::new(self)),
+        }
+    }
+
+    /// The totals as they were counted.
+    #[inline]
+    pub fn observed(&self) -> &Self {
+        self.observed.as_deref().unwrap_or(self)
     }
 
     /// The number of cells.

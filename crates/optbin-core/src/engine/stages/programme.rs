@@ -9,6 +9,8 @@
 use std::ops::RangeInclusive;
 
 use crate::options::Trend;
+use crate::util::error::fail;
+use crate::util::limits::MAX_PROGRAMME_BYTES;
 use crate::util::simd::vectorised;
 use crate::util::{Result, Watch};
 
@@ -67,7 +69,7 @@ pub fn beats(score: f64, other: f64) -> bool {
 /// any other leaves the shape free.
 ///
 /// # Errors
-/// If `watch` stops the work.
+/// If `watch` stops the work, or it would take more memory than a column may.
 pub fn solve(
     problem: &impl Problem,
     shape: Trend,
@@ -90,9 +92,20 @@ vectorised! {
                 watch.check()?;
             }
             programme.advance(to);
+            if programme.stairs.iter().map(|it| size_of_val(&it.steps[..])).sum::<usize>() > MAX_PROGRAMME_BYTES {
+                return too_large(*bins.end(), problem.cells());
+            }
         }
         Ok(programme.best(bins))
     }
+}
+
+#[cold]
+fn too_large<T>(bins: usize, cells: usize) -> Result<T> {
+    fail!(
+        Limit,
+        "the best {bins} bins of {cells} pre-bins take too much memory to find; lower `max_bins` or `max_n_prebins`"
+    )
 }
 
 /// Up to this many cells, predecessors are scanned and not sorted.
@@ -135,6 +148,16 @@ impl<const K: usize> Stairs<K> {
     #[inline(always)]
     fn at(&self, boundary: usize) -> &[Step<K>] {
         &self.steps[self.firsts[boundary]..self.firsts[boundary + 1]]
+    }
+
+    /// Leaves the open boundary one step, with the best of all. A free shape needs no more.
+    #[inline(always)]
+    fn merge_last(&mut self) {
+        let first = self.firsts[self.firsts.len() - 1];
+        if let [best, others @ ..] = &mut self.steps[first..] {
+            others.iter().for_each(|step| raise(&mut best.scores, &step.scores, 0.0));
+            self.steps.truncate(first + 1);
+        }
     }
 
     /// Sorts the steps of the open boundary by level, gives each the best of all below it, and
@@ -256,7 +279,9 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
             }
         }
         for stairs in &mut self.stairs[..=usize::from(self.turns)] {
-            if self.sorted {
+            if self.sorted && self.sign == 0.0 {
+                stairs.merge_last();
+            } else if self.sorted {
                 stairs.sort_last();
             }
             stairs.firsts.push(stairs.steps.len());
@@ -291,8 +316,16 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
                                 || self.problem.may_follow(step.start, to, end))
                     })
             };
-            let from =
-                self.stairs[side].at(to).iter().find(gave).expect("some bin gave the score").start;
+            let gives = |from: &usize| {
+                self.segment(*from, to)
+                    .is_some_and(|it| self.ending_with(0, *from, to, it)[k] == score)
+            };
+            // A merged step does not say which bin gave each of its scores.
+            let from = match self.sorted && self.sign == 0.0 {
+                true => (0..to).find(gives),
+                false => self.stairs[side].at(to).iter().find(gave).map(|step| step.start),
+            };
+            let from = from.expect("some bin gave the score");
             let segment = self.segment(from, to).expect("the bin was allowed before");
             side = usize::from(self.ending_with(0, from, to, segment)[k] != score && side == 1);
             score = self.before(side, from, to, segment.level)[k - 1];

@@ -55,7 +55,12 @@ pub(super) fn check(atoms: &Atoms) -> Result<Option<Finding>> {
         }
         let cause =
             if odd.is_empty() { odd } else { format!("; these are not plain numbers: {odd}") };
-        (format!("numbers as text{cause}. Cast it to numbers"), refused)
+        (
+            format!(
+                "numbers as text{cause}. Cast it to numbers, list its words in special_values="
+            ),
+            refused,
+        )
     } else {
         return Ok(None);
     };

@@ -83,8 +83,8 @@ impl Binning {
                     self.options().unseen == Unseen::Worst
                         && bin.woe[class] == self.unseen_woe[class]
                 });
-                let rates = bins.map(|bin| rate(&bin.counts));
-                let unseen = worst.and_then(|bin| rate(&bin.counts));
+                let rates = bins.map(|bin| rate(bin.evidence()));
+                let unseen = worst.and_then(|bin| rate(bin.evidence()));
                 rates.chain([unseen]).map(|rate| rate.unwrap_or(overall)).collect()
             }
         }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Bin, Binning, Record};
+use super::{Action, Bin, Binning, Record};
 use crate::bins::{BinKind, Fallback};
 use crate::options::{Missing, Unseen};
-use crate::stats::{Counts, Measure};
+use crate::stats::Counts;
 use crate::target::TargetKind;
 use crate::util::error::fail;
 use crate::util::{Finding, Result, Status};
@@ -33,12 +33,20 @@ impl Binning {
     /// As [`Binning::from_record`], for a record that is known to be sound.
     pub(crate) fn assemble(record: Record) -> Result<Self> {
         let (map, zero) = (Arc::new(record.map()), Counts::zero(&record.target));
-        let empty =
-            |id| Bin { kind: map.kind_of(id), counts: zero.clone(), woe: Vec::new(), iv: 0.0 };
+        let empty = |id| Bin {
+            kind: map.kind_of(id),
+            counts: zero.clone(),
+            credible: None,
+            woe: Vec::new(),
+            iv: 0.0,
+        };
         let mut bins: Vec<Bin> = (0..map.unseen_slot()).map(empty).collect();
         bins.iter_mut().zip(&record.regular).for_each(|(bin, counts)| bin.counts.add(counts));
+        let credible = record.credibility.iter().flat_map(|it| &it.counts);
+        bins.iter_mut().zip(credible).for_each(|(bin, counts)| bin.credible = Some(counts.clone()));
         for entry in &record.reserved {
-            bins[map.reserved_slot(entry.special)].counts.add(&entry.counts);
+            let bin = &mut bins[map.reserved_slot(entry.special)];
+            bin.credible.iter_mut().chain([&mut bin.counts]).for_each(|it| it.add(&entry.counts));
         }
         let total = Counts::sum(&record.target, bins.iter().map(|bin| &bin.counts));
         let (unseen_woe, findings) = Default::default();
@@ -66,28 +74,32 @@ impl Binning {
     }
 
     fn is_too_small(&self, bin: &Bin) -> bool {
-        let rows = bin.counts.rows(self.target());
-        rows == 0.0
-            || (bin.kind != BinKind::Regular
-                && rows * (1.0 + 1e-9) < self.options().min_count as f64)
+        let (target, options) = (self.target(), self.options());
+        let is_recount = |action| matches!(action, Action::Given | Action::Rebin | Action::Refit);
+        // An engine has chosen the size of its own bins, and in a tiny table all bins are small.
+        let least = match bin.kind {
+            BinKind::Regular if !self.edits().iter().any(|edit| is_recount(edit.action)) => 0.0,
+            BinKind::Regular => {
+                (options.min_count as f64).min(options.rare_share() * self.total.rows(target))
+            }
+            _ => options.min_count as f64,
+        };
+        let rows = bin.counts.rows(target);
+        rows == 0.0 || rows * (1.0 + 1e-9) < least
     }
 
     fn measure(&mut self) -> Result<()> {
-        let target = self.target();
-        let measure = Measure::new(target, &self.total, self.options().laplace_smoothing);
-        let (scale, outputs) = (self.total.rows_per_weight(target), 0..target.outputs());
+        let (target, (measure, lanes)) = (self.target(), self.effective());
+        let outputs = 0..target.outputs();
         let occupied = self.bins.iter().filter(|bin| bin.counts.weight(target) > 0.0).count();
-        let lanes: Vec<Vec<f64>> = self
-            .bins
-            .iter()
-            .map(|bin| bin.counts.lanes.iter().map(|count| count * scale).collect())
-            .collect();
         let sources: Vec<Source> = self.bins.iter().map(|bin| self.source(bin)).collect();
         let measured = |bin: usize, output| measure.evidence(&lanes[bin], output, occupied).woe;
         let worst = |output| {
             let others = (0..sources.len()).filter(|bin| sources[*bin] == Source::Measured);
             others.map(|bin| measured(bin, output)).reduce(f64::max).unwrap_or(0.0)
         };
+        let neutral =
+            if self.options().reports_log_odds() { measure.log_odds(occupied) } else { 0.0 };
         let woe_of = |bin: usize, output| match sources[bin] {
             Source::Measured => measured(bin, output),
             Source::Nearest => {
@@ -96,55 +108,50 @@ impl Binning {
             Source::Neutral => 0.0,
             Source::Worst => worst(output),
         };
-        let mut woe: Vec<Vec<f64>> = (0..lanes.len())
-            .map(|bin| outputs.clone().map(|output| woe_of(bin, output)).collect())
+        let woe: Vec<Vec<f64>> = (0..lanes.len())
+            .map(|bin| outputs.clone().map(|output| woe_of(bin, output) + neutral).collect())
             .collect();
-        let iv_of = |bin: usize, output: usize| match target.kind {
-            _ if measure.rows(&lanes[bin]) == 0.0 => 0.0,
-            TargetKind::Continuous => woe[bin][0].abs() * lanes[bin][0] / measure.totals()[0],
-            _ => {
-                let (p, q) = measure.shares(&lanes[bin], output, occupied);
-                (p - q) * woe[bin][output] + 0.0
-            }
+        // The IV is that of the measured WoE, whatever a policy assigns.
+        let iv_of = |(bin, lanes): (&Bin, &Vec<f64>)| {
+            if self.is_too_small(bin) { 0.0 } else { measure.iv(lanes, occupied) + 0.0 }
         };
-        let iv: Vec<f64> = (0..lanes.len())
-            .map(|bin| outputs.clone().map(|output| iv_of(bin, output)).sum())
-            .collect();
-        let neutral =
-            if self.options().reports_log_odds() { measure.log_odds(occupied) } else { 0.0 };
-        woe.iter_mut().flatten().for_each(|woe| *woe += neutral);
+        let iv: Vec<f64> = self.bins.iter().zip(&lanes).map(iv_of).collect();
         if !woe.iter().flatten().chain(&iv).all(|x| x.is_finite()) || occupied == 0 {
             fail!(
                 Target,
                 "the rows lack a class of the target, so they have no WoE; give rows of every class"
             );
         }
-        if !self.record.woe.is_empty() {
-            let close = |a: &Vec<f64>, b: &Vec<f64>| {
-                a.len() == b.len()
-                    && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= 1e-9 * a.abs().max(1.0))
-            };
-            if woe.len() != self.record.woe.len()
-                || !woe.iter().zip(&self.record.woe).all(|(a, b)| close(a, b))
-            {
-                fail!(Data, "the saved WoE is not what the saved counts give");
-            }
-            woe.clone_from(&self.record.woe);
-        }
-        let highest =
-            |output: usize| woe.iter().map(|woe| woe[output]).fold(f64::NEG_INFINITY, f64::max);
-        self.unseen_woe = outputs
-            .map(
-                |output| {
-                    if self.options().unseen == Unseen::Worst { highest(output) } else { neutral }
-                },
-            )
-            .collect();
-        for ((bin, woe), iv) in self.bins.iter_mut().zip(&woe).zip(iv) {
+        self.adopt(woe)?;
+        let of_unseen = |output: usize| match self.options().unseen {
+            Unseen::Worst => self.record.woe.iter().map(|woe| woe[output]).fold(f64::MIN, f64::max),
+            _ => neutral,
+        };
+        self.unseen_woe = outputs.map(of_unseen).collect();
+        for ((bin, woe), iv) in self.bins.iter_mut().zip(&self.record.woe).zip(iv) {
             (bin.woe, bin.iv) = (woe.clone(), iv);
         }
-        self.record.woe = woe;
-        self.findings = self.separation().into_iter().chain(self.small_bins(&sources)).collect();
+        self.findings = self.separation().into_iter().collect();
+        if !self.record.woe_is_fixed {
+            self.findings.extend(self.small_bins(&sources));
+        }
+        Ok(())
+    }
+
+    /// Takes the computed WoE, unless the record has its own, which must then agree with it.
+    fn adopt(&mut self, computed: Vec<Vec<f64>>) -> Result<()> {
+        let saved = &mut self.record.woe;
+        if saved.is_empty() {
+            (*saved, self.record.woe_is_fixed) = (computed, false);
+            return Ok(());
+        }
+        let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-9 * a.abs().max(1.0);
+        let agrees = computed.iter().flatten().zip(saved.iter().flatten()).all(close);
+        let same_shape = computed.iter().map(Vec::len).eq(saved.iter().map(Vec::len));
+        if !same_shape || !(agrees || self.record.woe_is_fixed) {
+            fail!(Data, "the saved WoE is not what the saved counts give");
+        }
+        self.record.woe_is_fixed = !agrees;
         Ok(())
     }
 
@@ -152,7 +159,7 @@ impl Binning {
     fn nearest_regular(&self, bin: usize) -> Option<usize> {
         let rates = |bin: usize| {
             (0..self.target().outputs())
-                .map(move |output| self.rate(&self.bins[bin].counts, output))
+                .map(move |output| self.rate(self.bins[bin].evidence(), output))
         };
         let distance =
             |other: &usize| rates(bin).zip(rates(*other)).map(|(a, b)| (a - b).abs()).sum::<f64>();
@@ -162,7 +169,8 @@ impl Binning {
     }
 
     fn separation(&self) -> Option<Finding> {
-        let pure = |bin: &Bin| bin.counts.lanes.iter().filter(|count| **count > 0.0).count() <= 1;
+        let pure =
+            |bin: &Bin| bin.evidence().lanes.iter().filter(|count| **count > 0.0).count() <= 1;
         let note = "every bin holds one class only, so the feature separates the target perfectly; check it for a leak";
         (self.target().kind != TargetKind::Continuous && self.bins.iter().all(pure))
             .then(|| Finding::new(Status::Separates, note))

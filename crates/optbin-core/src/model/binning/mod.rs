@@ -8,7 +8,7 @@ mod statistics;
 use std::sync::Arc;
 
 pub use apply::{Output, Transformed};
-pub use record::{Action, Edit, Record, Reserved};
+pub use record::{Action, Credibility, Edit, Record, Reserved};
 
 use crate::bins::{BinKind, BinMap};
 use crate::data::{DataType, Kind, Value};
@@ -24,6 +24,8 @@ pub struct Bin {
     pub kind: BinKind,
     /// The training rows in it.
     pub counts: Counts,
+    /// What credibility leaves of those counts, if the feature has many levels.
+    pub credible: Option<Counts>,
     /// Its WoE: one value, or one per class of a multiclass target.
     pub woe: Vec<f64>,
     /// Its term of the IV, summed over the classes of a multiclass target.
@@ -31,6 +33,11 @@ pub struct Bin {
 }
 
 impl Bin {
+    /// The counts that its WoE is measured on.
+    pub(crate) fn evidence(&self) -> &Counts {
+        self.credible.as_ref().unwrap_or(&self.counts)
+    }
+
     /// The weight of its events, for a binary target.
     pub fn events(&self) -> f64 {
         self.counts.events()

@@ -60,6 +60,15 @@ pub struct Edit {
     pub breaks: Vec<String>,
 }
 
+/// How far the rates of many levels can be believed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Credibility {
+    /// The rows of each regular bin, with each level's rate shrunk toward that of all levels.
+    pub counts: Vec<Counts>,
+    /// The chance that levels with no effect differ as much.
+    pub p_value: f64,
+}
+
 /// All that defines a [`Binning`](super::Binning).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
@@ -77,9 +86,13 @@ pub struct Record {
     pub regular: Vec<Counts>,
     /// Special groups in their order, then the missing rows. What is not listed is unseen.
     pub reserved: Vec<Reserved>,
+    /// What the WoE of regular bins is measured on, if not their own counts.
+    pub credibility: Option<Credibility>,
     /// The WoE of every bin, so that a model scores alike wherever logarithms round otherwise.
     /// If empty, it is computed.
     pub woe: Vec<Vec<f64>>,
+    /// Whether that WoE stands although today's rules would give the counts another.
+    pub woe_is_fixed: bool,
     /// What the fit found.
     pub findings: Vec<Finding>,
     /// The changes by hand since, the oldest first.
@@ -120,12 +133,17 @@ impl Record {
         }
         let sound = |counts: &Counts| {
             counts.lanes.len() == self.target.lanes()
+                && [0, self.target.weight_lanes()].contains(&counts.squares.len())
                 && counts.lanes[..self.target.weight_lanes()]
                     .iter()
-                    .chain([&counts.squares])
+                    .chain(&counts.squares)
                     .all(|count| *count >= 0.0)
         };
-        if !self.regular.iter().chain(self.reserved.iter().map(|entry| &entry.counts)).all(sound) {
+        let credible = self.credibility.as_ref().map_or(&self.regular, |it| &it.counts);
+        let reserved = self.reserved.iter().map(|entry| &entry.counts);
+        if credible.len() != self.regular.len()
+            || !self.regular.iter().chain(credible).chain(reserved).all(sound)
+        {
             fail!(Data, "a bin's counts are negative or don't suit the target");
         }
         Ok(())
@@ -148,6 +166,15 @@ impl Record {
     /// The missing rows keep their bin where a policy fixes its WoE.
     pub(crate) fn tidy_reserved(&mut self) {
         let fixed = matches!(self.options.missing, Missing::Neutral | Missing::Worst);
+        if let Some(group) = self.options.group_of_missing()
+            && let Some(at) = self.reserved.iter().position(|entry| entry.special.is_none())
+        {
+            let missing = self.reserved.remove(at);
+            match self.reserved.iter_mut().find(|entry| entry.special == Some(group)) {
+                Some(entry) => entry.counts.add(&missing.counts),
+                None => self.reserved.push(Reserved { special: Some(group), ..missing }),
+            }
+        }
         self.reserved.sort_by_key(|entry| entry.special.unwrap_or(usize::MAX));
         self.reserved.retain(|entry| {
             entry.into.is_some()
@@ -164,5 +191,6 @@ impl Record {
         let (rule, options) = ((self.rule.clone(), self.regular.len()), &self.options);
         let fallback = Fallback::of(options);
         BinMap::new(&self.feature, &self.dtype, rule, &options.special_values, place, fallback)
+            .with_missing_in(options.group_of_missing())
     }
 }

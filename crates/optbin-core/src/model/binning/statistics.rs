@@ -30,10 +30,10 @@ impl Binning {
         target.centre + counts.lanes[lane] / counts.weight(target)
     }
 
-    /// The measure of the fit, and the lanes of each bin in its effective rows.
+    /// The measure of the fit, and the lanes that each bin's WoE is measured on.
     pub(crate) fn effective(&self) -> (Measure, Vec<Vec<f64>>) {
         let scale = self.total().rows_per_weight(self.target());
-        let lanes = |bin: &super::Bin| bin.counts.lanes.iter().map(|count| count * scale).collect();
+        let lanes = |bin: &super::Bin| bin.evidence().scaled(scale);
         let measure = Measure::new(self.target(), self.total(), self.options().laplace_smoothing);
         (measure, self.bins().iter().map(lanes).collect())
     }
@@ -54,10 +54,37 @@ impl Binning {
         let mut bins: Vec<_> = self.bins.iter().collect();
         bins.sort_by(|a, b| b.woe[0].total_cmp(&a.woe[0]));
         let weights = |tied: &[&super::Bin]| {
-            [0, 1].map(|class| tied.iter().map(|bin| bin.counts.lanes[class]).sum())
+            [0, 1].map(|class| tied.iter().map(|bin| bin.evidence().lanes[class]).sum())
         };
         let ties = bins.chunk_by(|a, b| a.woe[0] == b.woe[0]).map(weights);
         (self.target().kind == TargetKind::Binary).then(|| Discrimination::of(ties))?
+    }
+
+    /// Whether the rows of the fit show over a quarter more than the WoE says, as they do when
+    /// they have grouped many thin levels. A model that is fitted to them must allow for that.
+    #[doc(hidden)]
+    pub fn is_flattered(&self) -> bool {
+        let shown = |counts: fn(&super::Bin) -> &Counts| {
+            self.separation_in(self.regular_bins().iter().map(counts))
+        };
+        self.record.credibility.is_some()
+            && shown(|bin| &bin.counts) > 1.25 * shown(super::Bin::evidence)
+    }
+
+    /// How far some counts of the regular bins follow the WoE: its covariance with the outcome.
+    pub(crate) fn separation_in<'c>(
+        &self,
+        counts: impl Iterator<Item = &'c Counts> + Clone,
+    ) -> f64 {
+        let (target, total) = (self.target(), Counts::sum(self.target(), counts.clone()));
+        let of_bin = |(counts, bin): (&Counts, &super::Bin)| {
+            let share = counts.weight(target) / total.weight(target);
+            let term = |(output, woe)| {
+                share * woe * (self.rate(counts, output) - self.rate(&total, output))
+            };
+            if share > 0.0 { bin.woe.iter().enumerate().map(term).sum() } else { 0.0 }
+        };
+        counts.zip(self.regular_bins()).map(of_bin).sum()
     }
 
     /// Whether the order of the bins means something.
@@ -79,14 +106,15 @@ impl Binning {
     /// The limits of the fit that its bins break, if they should have the shape `trend`.
     pub(crate) fn violations(&self, trend: Trend) -> Vec<Violation> {
         let (last, regular) = (self.target().outputs() - 1, self.regular_bins());
-        let (measure, lanes) = self.effective();
+        let ((measure, evidence), scale) =
+            (self.effective(), self.total().rows_per_weight(self.target()));
         let bin_of = |level: &Value| {
             Some(self.map.slot_of_level(level, self.dtype())).filter(|bin| *bin < regular.len())
         };
         let bins = MeasuredBins {
-            target: self.target(),
             measure: &measure,
-            lanes: &lanes[..regular.len()],
+            lanes: &regular.iter().map(|bin| bin.counts.scaled(scale)).collect::<Vec<_>>(),
+            evidence: &evidence,
             woe: &regular.iter().map(|bin| bin.woe[last]).collect::<Vec<_>>(),
             order: &self.in_order(last),
             trend: if self.is_ordered() { trend } else { Trend::None },

@@ -3,15 +3,17 @@
 //! Every vector and matrix here has the intercept at position 0 and candidate `i` at `i + 1`.
 //! A candidate that is left out has the coefficient 0.
 
-mod derivatives;
+mod design;
+mod flattery;
 mod newton;
 mod pivot;
 mod selection;
+mod step;
 mod stepwise;
 
 use std::sync::Arc;
 
-pub(crate) use derivatives::NewtonStep;
+pub(crate) use step::NewtonStep;
 
 use super::card::agrees;
 use super::fit::Fitted;
@@ -22,7 +24,12 @@ use crate::stats::two_sided_p;
 use crate::util::error::fail;
 use crate::util::messages::significant;
 use crate::util::{Result, choices};
-use derivatives::Design;
+use design::Design;
+use flattery::Flattered;
+use selection::Selected;
+
+/// One class is oversampled if the logarithms of the two typical weights differ by this much.
+const OVERSAMPLED: f64 = 0.4;
 
 choices! {
     /// What to do with a feature whose coefficient would be negative.
@@ -107,6 +114,8 @@ pub struct Regression {
     pub intercept: Estimate,
     /// The coefficient of each term's WoE.
     pub slopes: Vec<Estimate>,
+    /// The column whose clusters the errors allow for.
+    pub cluster: Option<String>,
 }
 
 impl Regression {
@@ -147,11 +156,36 @@ pub(super) fn fit(
     table: &CodedTable,
     rules: SelectionRules,
 ) -> Result<Fitted> {
-    let (design, mut warnings) = Design::new(candidates, table)?;
+    let (mut design, mut warnings) = Design::new(candidates, table)?;
     let names: Vec<&str> =
         [""].into_iter().chain(candidates.iter().map(|it| it.feature())).collect();
-    let selection::Selected { active, intercept, slopes, dropped } =
-        selection::select(&design, &names, rules)?;
+    let flattered = Flattered::among(candidates, table)?;
+    let select = |design: &mut Design, rules, among: &[usize]| {
+        flattered.iter().for_each(|it| it.correct(design, None));
+        let first = selection::select(design, &names, rules, among)?;
+        flattered.iter().for_each(|it| it.correct(design, Some(first.variance)));
+        if flattered.is_empty() {
+            Ok(first)
+        } else {
+            selection::select(design, &names, rules, among)
+        }
+    };
+    let all: Vec<usize> = (1..names.len()).collect();
+    let [per_other, per_event] = design.rows_per_weight;
+    let Selected { active, intercept, slopes, dropped, .. } = if (per_event / per_other).ln().abs()
+        < OVERSAMPLED
+    {
+        select(&mut design, rules, &all)?
+    } else {
+        // Features are chosen on the real rows, so that no choice depends on the rate of sampling.
+        design.weigh(design.rows_per_weight)?;
+        let chosen = select(&mut design, rules, &all)?;
+        design.weigh([1.0; 2])?;
+        let plain = SelectionRules { wrong_sign: rules.wrong_sign, ..SelectionRules::default() };
+        let mut weighted = select(&mut design, plain, &chosen.active)?;
+        weighted.dropped.extend(chosen.dropped);
+        weighted
+    };
     warnings.extend(dropped_unasked(&dropped, rules));
     let mut terms = Vec::new();
     for (at, slope) in active.into_iter().zip(&slopes) {
@@ -165,7 +199,8 @@ pub(super) fn fit(
             ));
         }
     }
-    let method = Method::Woe(Regression { selection: rules, intercept, slopes });
+    let cluster = table.table.clusters.as_ref().map(|(name, _)| name.clone());
+    let method = Method::Woe(Regression { selection: rules, intercept, slopes, cluster });
     Ok(Fitted { intercept: intercept.coefficient, terms, method, dropped, warnings })
 }
 

@@ -6,7 +6,7 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::derivatives::{Derivatives, Design};
+use super::design::{Derivatives, Design};
 use crate::stats::logistic::logit;
 use crate::util::Result;
 
@@ -48,7 +48,7 @@ impl Design<'_> {
         coefficients[0] = logit(rate);
         Point {
             coefficients,
-            gradient: &self.with_target - self.gram.column(0) * rate,
+            gradient: &self.with_target - self.gram.column(0) * rate - &self.flattery,
             information: &self.gram * (rate * (1.0 - rate)),
         }
     }

@@ -2,7 +2,7 @@
 
 use nalgebra::DMatrix;
 
-use super::derivatives::Design;
+use super::design::Design;
 use super::newton::{Maximum, Point, Separation};
 use super::pivot::Pivoted;
 use super::stepwise::{self, Quadratic};
@@ -24,6 +24,8 @@ pub(super) struct Selected {
     pub intercept: Estimate,
     pub slopes: Vec<Estimate>,
     pub dropped: Vec<Dropped>,
+    /// The sum of each row's variance p·(1 − p).
+    pub variance: f64,
 }
 
 struct Selection<'s> {
@@ -37,19 +39,25 @@ struct Selection<'s> {
     dropped: Vec<Dropped>,
 }
 
-pub(super) fn select(design: &Design, names: &[&str], rules: SelectionRules) -> Result<Selected> {
+/// Chooses among the columns `among`.
+pub(super) fn select(
+    design: &Design,
+    names: &[&str],
+    rules: SelectionRules,
+    among: &[usize],
+) -> Result<Selected> {
     let means = design.gram.column(0) / design.rows();
     let covariance = &design.gram / design.rows() - &means * means.transpose();
     let mut selection =
         Selection { design, names, rules, covariance, candidates: Vec::new(), dropped: Vec::new() };
-    selection.keep_independent();
+    selection.keep_independent(among);
     let (point, active) = loop {
         match selection.choose()? {
             Maximum::Finite(found) => break found,
             Maximum::Infinite(separation) => selection.drop_separating(&separation)?,
         }
     };
-    let model = Quadratic::new(&point, &active);
+    let model = Quadratic::new(design, &point, &active)?;
     for at in
         std::mem::take(&mut selection.candidates).into_iter().filter(|at| !active.contains(at))
     {
@@ -67,7 +75,13 @@ pub(super) fn select(design: &Design, names: &[&str], rules: SelectionRules) -> 
         |at: usize| Estimate { coefficient: point.coefficients[at], ..model.estimate(at) };
     let with_vif = |(at, vif): (&usize, f64)| Estimate { vif: Some(vif), ..estimate(*at) };
     let slopes = active.iter().zip(selection.vif(&active)).map(with_vif).collect();
-    Ok(Selected { intercept: estimate(0), slopes, active, dropped: selection.dropped })
+    Ok(Selected {
+        intercept: estimate(0),
+        slopes,
+        active,
+        dropped: selection.dropped,
+        variance: point.information[(0, 0)],
+    })
 }
 
 impl Selection<'_> {
@@ -80,9 +94,9 @@ impl Selection<'_> {
     }
 
     /// Takes as candidates the columns that vary and that earlier ones don't determine.
-    fn keep_independent(&mut self) {
+    fn keep_independent(&mut self, among: &[usize]) {
         let mut pivoted = Pivoted::new(self.covariance.clone());
-        for at in 1..self.names.len() {
+        for &at in among {
             let variance = self.covariance[(at, at)];
             let mean_square = self.design.gram[(at, at)] / self.design.rows();
             if variance <= UNEXPLAINED * mean_square + 1e-24 {

@@ -5,7 +5,9 @@
 
 use std::collections::BTreeSet;
 
-use super::derivatives::Design;
+use nalgebra::DMatrix;
+
+use super::design::Design;
 use super::newton::{Maximum, Point};
 use super::pivot::Pivoted;
 use super::{Estimate, SelectionRules, WrongSign};
@@ -17,18 +19,39 @@ use crate::util::Result;
 pub(super) struct Quadratic {
     /// The information, with the gradient at coefficients of 0 as one more column.
     pivoted: Pivoted,
+    /// The covariance of that column, where it does not follow from the information.
+    covariance: Option<DMatrix<f64>>,
 }
 
 impl Quadratic {
-    pub fn new(point: &Point, active: &[usize]) -> Self {
+    pub fn new(design: &Design, point: &Point, active: &[usize]) -> Result<Self> {
         let size = point.gradient.len();
         let slope = &point.gradient + &point.information * &point.coefficients;
         let mut matrix = point.information.clone().resize(size + 1, size + 1, 0.0);
         matrix.view_mut((0, size), (size, 1)).copy_from(&slope);
         matrix.view_mut((size, 0), (1, size)).tr_copy_from(&slope);
-        let mut pivoted = Pivoted::new(matrix);
-        [0].iter().chain(active).for_each(|at| pivoted.toggle(*at));
-        Self { pivoted }
+        let covariance = design.gradient_covariance(&point.coefficients)?;
+        let mut model = Self { pivoted: Pivoted::new(matrix), covariance };
+        [0].iter().chain(active).for_each(|at| model.toggle(*at));
+        Ok(model)
+    }
+
+    /// A pivot adds multiples of one entry of the last column to each entry. Doing the same to the
+    /// rows and columns of its covariance keeps that the sandwich estimate.
+    fn toggle(&mut self, at: usize) {
+        if let Some(covariance) = &mut self.covariance {
+            let (matrix, size) = (&self.pivoted.matrix, covariance.nrows());
+            let mut multiples = matrix.view((0, at), (size, 1)).column(0) / -matrix[(at, at)];
+            multiples[at] = if self.pivoted.inside[at] { -1.0 } else { 1.0 } / matrix[(at, at)];
+            let (mut own, variance) = (covariance.column(at).into_owned(), covariance[(at, at)]);
+            own[at] = 0.0;
+            covariance.column_mut(at).fill(0.0);
+            covariance.row_mut(at).fill(0.0);
+            covariance.ger(1.0, &multiples, &own, 1.0);
+            covariance.ger(1.0, &own, &multiples, 1.0);
+            covariance.ger(variance, &multiples, &multiples, 1.0);
+        }
+        self.pivoted.toggle(at);
     }
 
     /// A column's coefficient and standard error. For one that is left out they are those of
@@ -38,8 +61,14 @@ impl Quadratic {
         let (own, slope) = (matrix[(at, at)], matrix[(at, matrix.ncols() - 1)]);
         let is_in = self.pivoted.inside[at];
         let variance = if is_in { -own } else { 1.0 / own.max(1e-300) };
-        let coefficient = if is_in { slope } else { slope * variance };
-        Estimate { coefficient, std_error: variance.sqrt(), vif: None }
+        let per_slope = if is_in { 1.0 } else { variance };
+        let sandwich =
+            self.covariance.as_ref().map(|it| per_slope * it[(at, at)].max(1e-300).sqrt());
+        Estimate {
+            coefficient: slope * per_slope,
+            std_error: sandwich.unwrap_or(variance.sqrt()),
+            vif: None,
+        }
     }
 
     /// The column that leaves or enters next. No column enters to give a set that was `tried`.
@@ -82,15 +111,15 @@ pub(super) fn select(
 ) -> Result<Maximum<(Point, Vec<usize>)>> {
     let mut fitted = BTreeSet::from([active.clone()]);
     loop {
-        let mut model = Quadratic::new(&point, &active);
+        let mut model = Quadratic::new(design, &point, &active)?;
         let Some(first) = model.next_step(candidates, rules, &fitted) else {
             return Ok(Maximum::Finite((point, active)));
         };
-        model.pivoted.toggle(first);
+        model.toggle(first);
         let after_one = model.pivoted.active();
         let mut tried = BTreeSet::from([active, after_one.clone()]);
         while let Some(at) = model.next_step(candidates, rules, &tried) {
-            model.pivoted.toggle(at);
+            model.toggle(at);
             tried.insert(model.pivoted.active());
         }
         // If the model leads back to a set that its exact fit has refuted, go by single steps.

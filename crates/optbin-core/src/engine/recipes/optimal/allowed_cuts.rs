@@ -70,10 +70,10 @@ impl AllowedCuts {
     }
 
     /// The values that cuts are restricted to, in order. Of a step's multiples, those are taken
-    /// that first follow each atom's least and greatest value.
+    /// that first follow each atom's greatest value, or the column's least.
     fn round_values(&self, atoms: &Atoms) -> Option<Vec<Value>> {
         let Some(step) = self.step else { return self.listed.clone() };
-        let ends = (0..atoms.len()).flat_map(|atom| [atoms.low(atom), atoms.high(atom)]);
+        let ends = [atoms.low(0)].into_iter().chain((0..atoms.len()).map(|atom| atoms.high(atom)));
         let mut multiples: Vec<f64> = ends.filter_map(|x| multiple_from(x, step)).collect();
         multiples.dedup();
         Some(multiples.into_iter().map(Value::Float).collect())

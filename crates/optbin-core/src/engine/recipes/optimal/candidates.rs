@@ -1,17 +1,25 @@
 //! Which boundaries the programme tries, when there are too many to try them all.
 
+use std::ops::Range;
+
 use super::curve::Curve;
 use super::demands::Demands;
 use super::scoring::Scoring;
 use crate::engine::Task;
 use crate::engine::stages::Prefix;
-use crate::options::Trend;
+use crate::options::{DEFAULT_CUTOFF, Trend};
 use crate::target::TargetKind;
 
 /// Classes of a multiclass target that propose cuts, the largest first.
 const CLASSES: usize = 8;
 /// Evenly spaced candidates, for problems that the curve alone does not settle.
 const QUANTILES: usize = 64;
+/// A value may be heavy from this share of the rows.
+const HEAVY_SHARE: f64 = 0.005;
+/// Parts of the column from each of which the best run of some kind is a candidate.
+const BEST_RUNS: usize = 16;
+/// A class is sparse if a bin of the least size holds fewer of its rows than this.
+const SPARSE: usize = 8;
 /// Cells on each side of a cut that are tried at once.
 const REACH: usize = 4;
 
@@ -76,6 +84,8 @@ pub(super) enum Effort {
 pub(super) struct Proposer<'p> {
     scoring: Scoring<'p>,
     curves: Vec<Curve>,
+    /// The cells that outweigh both neighbours together. Their rate is often unlike theirs.
+    heavy: Vec<usize>,
 }
 
 impl<'p> Proposer<'p> {
@@ -84,7 +94,14 @@ impl<'p> Proposer<'p> {
             .into_iter()
             .map(|lane| Curve::new(scoring.prefix, lane))
             .collect();
-        Self { scoring, curves }
+        let (cells, weights) = (scoring.prefix.len(), scoring.prefix.raw().0);
+        // A few tied rows among single ones are no heavy value.
+        let least = weights[cells] * HEAVY_SHARE.max(10.0 / scoring.prefix.rows(0, cells));
+        let is_heavy = |at: &usize| {
+            let own = weights[at + 1] - weights[*at];
+            own > least && 2.0 * own > weights[cells.min(at + 2)] - weights[at.saturating_sub(1)]
+        };
+        Self { scoring, curves, heavy: (0..cells).filter(is_heavy).collect() }
     }
 
     /// The curve's splits alone do well for a monotone IV with no further constraint.
@@ -104,7 +121,7 @@ impl<'p> Proposer<'p> {
     }
 
     /// The cuts of `from..to` that leave neither side rare.
-    fn roomy(&self, from: usize, to: usize) -> std::ops::Range<usize> {
+    pub fn roomy(&self, from: usize, to: usize) -> Range<usize> {
         let (prefix, rows) = (self.scoring.prefix, self.scoring.task.min_rows);
         prefix.after(from, rows).max(from + 1)
             ..prefix.before(to, rows).map_or(0, |last| to.min(last + 1))
@@ -150,47 +167,122 @@ impl<'p> Proposer<'p> {
     /// The first candidates.
     pub fn seeds(&self, shape: Trend, effort: Effort) -> Vec<usize> {
         let mut cuts = self.hull(shape);
+        cuts.extend(self.beside_heavy_values());
         if !self.is_plain(shape, effort) {
             let bins = self.scoring.task.options.max_bins;
             // Tests of neighbours cost the cube of the candidates, and those per period most.
             let parts =
                 QUANTILES / if self.scoring.task.atoms.coding().periods.is_empty() { 1 } else { 2 };
             cuts.extend(quantiles(self.scoring.prefix, parts.max(2 * bins)));
-            cuts.extend(self.tight_bins(parts / 2).into_iter().flatten());
+            cuts.extend(self.best_of_parts(self.tight_bins(self.scoring.task.min_rows), parts / 2));
+        }
+        if effort == Effort::Full && self.scoring.task.options.bin_cutoff.is_some() {
+            cuts.extend(self.under_a_low_limit(shape));
         }
         cuts
     }
 
-    /// Of the bins that only just meet the size limit, the best that starts in each of `parts`
-    /// parts of the column. No split finds these, as both of their ends must move at once.
-    fn tight_bins(&self, parts: usize) -> Vec<[usize; 2]> {
-        let (task, prefix) = (self.scoring.task, self.scoring.prefix);
-        let mut best = vec![(f64::NEG_INFINITY, [0; 2]); parts];
-        let (per_row, mut to) = (parts as f64 / prefix.rows(0, prefix.len()), 0);
-        for from in 0..prefix.len() {
-            to = (to.max(from + 1)..=prefix.len())
-                .find(|to| prefix.rows(from, *to) >= task.min_rows)
-                .unwrap_or(usize::MAX);
-            if to == usize::MAX {
-                break;
+    /// Whether a value in the middle is so heavy that it could be a turn of its own.
+    pub fn has_heavy_middle(&self) -> bool {
+        self.heavy.iter().any(|at| (1..self.scoring.prefix.len() - 1).contains(at))
+    }
+
+    /// Both sides of each heavy value, and the ends of the smallest bins that start or end with it.
+    fn beside_heavy_values(&self) -> impl Iterator<Item = usize> {
+        let (prefix, rows) = (self.scoring.prefix, self.scoring.task.min_rows);
+        self.heavy.iter().flat_map(move |&at| {
+            [at, at + 1, prefix.after(at, rows), prefix.before(at + 1, rows).unwrap_or(0)]
+        })
+    }
+
+    /// The runs within `from..to` that stand out most: heavy values, those on either side of its sharpest
+    /// splits, and from each such split to the sharpest way back. `room` gives a range's cuts.
+    pub fn windows(
+        &self,
+        from: usize,
+        to: usize,
+        room: impl Fn(usize, usize) -> Range<usize>,
+    ) -> Vec<[usize; 2]> {
+        let inside = self.heavy.iter().filter(|at| (from..to).contains(at));
+        let mut found: Vec<_> = inside.map(|at| [*at, at + 1]).collect();
+        for (curve, sign) in self.curves.iter().flat_map(|curve| [(curve, 1.0), (curve, -1.0)]) {
+            let split = |from, to, sign| curve.sharpest(from, to, room(from, to), sign);
+            let Some(cut) = split(from, to, sign) else { continue };
+            found.extend([[from, cut], [cut, to]]);
+            found.extend(split(from, cut, -sign).map(|start| [start, cut]));
+            found.extend(split(cut, to, -sign).map(|end| [cut, end]));
+        }
+        found
+    }
+
+    /// Under a low size limit the best bins are often narrow, or all but lack a class. No split
+    /// finds those, as both of their ends must move at once.
+    fn under_a_low_limit(&self, shape: Trend) -> Vec<usize> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let (cells, mut cuts) = (prefix.len(), Vec::new());
+        let is_monotone = matches!(shape, Trend::Ascending | Trend::Descending);
+        let mut rows = DEFAULT_CUTOFF * task.rows;
+        while !is_monotone && rows > (1.5 * task.min_rows).max(task.rows / cells as f64) {
+            cuts.extend(self.best_of_parts(self.tight_bins(rows), BEST_RUNS));
+            rows /= 2.0;
+        }
+        let is_sparse = |class: &usize| {
+            self.scoring.target() == TargetKind::Binary
+                && task.min_rows * prefix.lane(0, cells, *class) * task.measure.real_factor(*class)
+                    < SPARSE as f64 * task.rows
+        };
+        for class in (0..2).filter(is_sparse) {
+            // Each run reaches as far as it can without taking in one more cell that holds the class.
+            let holding = (0..cells).filter(|cell| prefix.lane(*cell, cell + 1, class) > 0.0);
+            let ends: Vec<usize> =
+                [0].into_iter().chain(holding.map(|cell| cell + 1)).chain([cells + 1]).collect();
+            let with =
+                |held: usize| ends.windows(held + 2).map(move |run| [run[0], run[held + 1] - 1]);
+            if is_monotone {
+                cuts.extend(
+                    (0..SPARSE)
+                        .flat_map(|held| [with(held).next(), with(held).next_back()])
+                        .flatten()
+                        .flatten(),
+                );
+            } else {
+                cuts.extend(self.best_of_parts((0..SPARSE).flat_map(with), 2 * BEST_RUNS));
             }
+        }
+        cuts
+    }
+
+    /// The shortest bin with so many rows from each boundary on.
+    fn tight_bins(&self, rows: f64) -> impl Iterator<Item = [usize; 2]> {
+        let (prefix, mut to) = (self.scoring.prefix, 0);
+        (0..prefix.len()).map_while(move |from| {
+            to = (to.max(from + 1)..=prefix.len()).find(|to| prefix.rows(from, *to) >= rows)?;
+            Some([from, to])
+        })
+    }
+
+    /// The ends of the best of some runs that starts in each of `parts` parts of the column.
+    fn best_of_parts(&self, runs: impl Iterator<Item = [usize; 2]>, parts: usize) -> Vec<usize> {
+        let Scoring { task, prefix, .. } = self.scoring;
+        let (mut best, per_row) =
+            (vec![(f64::NEG_INFINITY, [0; 2]); parts], parts as f64 / prefix.rows(0, prefix.len()));
+        for [from, to] in
+            runs.filter(|[from, to]| from < to && prefix.rows(*from, *to) >= task.min_rows)
+        {
             let score = self.scoring.segment(from, to, task.options.max_bins).score;
             let best = &mut best[((prefix.rows(0, from) * per_row) as usize).min(parts - 1)];
-            if score > best.0 {
+            if score > best.0 && self.scoring.allows(from, to) {
                 *best = (score, [from, to]);
             }
         }
-        best.into_iter().map(|(_, bin)| bin).collect()
+        best.into_iter().flat_map(|(_, run)| run).collect()
     }
 
     /// The cut of `from..to` that scores best, by the objective itself.
     fn best_cut(&self, from: usize, to: usize) -> Option<usize> {
-        let Scoring { task, prefix, demands } = self.scoring;
-        let score = |from, to| {
-            demands
-                .allow_bin(task, prefix, from, to)
-                .then(|| self.scoring.segment(from, to, task.options.max_bins).score)
-        };
+        let (scoring, bins) = (self.scoring, self.scoring.task.options.max_bins);
+        let score =
+            |from, to| scoring.allows(from, to).then(|| scoring.segment(from, to, bins).score);
         let scored =
             self.roomy(from, to).filter_map(|cut| Some((score(from, cut)? + score(cut, to)?, cut)));
         scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, cut)| cut)

@@ -1,9 +1,10 @@
 //! The constraints on one column, in the terms of the search.
 
+use std::cell::Cell;
+
 use crate::engine::Task;
 use crate::engine::stages::Prefix;
 use crate::options::Bound;
-use crate::stats::NOISE_Z;
 use crate::target::TargetKind;
 use crate::util::error::fail;
 use crate::util::{Limit, Result};
@@ -40,6 +41,10 @@ impl Demand {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Demands {
     pub list: Vec<Demand>,
+    /// The bounds of runs that may be a bin although they are under the default size.
+    pub small: Vec<[usize; 2]>,
+    /// The period that last reversed two bins, which often reverses the next two as well.
+    pub last_reversal: Cell<usize>,
 }
 
 impl Demands {
@@ -71,9 +76,11 @@ impl Demands {
             }
         }
         let stable = (!coding.periods.is_empty()).then_some(Demand::Stable);
-        Ok(Self {
-            list: stable.into_iter().chain(constraints.bounds().map(Demand::Bound)).collect(),
-        })
+        Ok(Self::of(stable.into_iter().chain(constraints.bounds().map(Demand::Bound)).collect()))
+    }
+
+    pub fn of(list: Vec<Demand>) -> Self {
+        Self { list, ..Self::default() }
     }
 
     pub fn gap(&self) -> f64 {
@@ -102,9 +109,9 @@ impl Demands {
     #[inline]
     pub fn allow_bin(&self, task: &Task, prefix: &Prefix, from: usize, to: usize) -> bool {
         self.list.iter().all(|demand| match *demand {
-            Demand::Bound(bound) => {
-                bound.broken_by_bin(&task.measure, |lane| prefix.lane(from, to, lane)).is_none()
-            }
+            Demand::Bound(bound) => bound
+                .broken_by_bin(&task.measure, |lane| prefix.observed().lane(from, to, lane))
+                .is_none(),
             Demand::Keep(cut) => cut <= from || cut >= to,
             _ => true,
         })
@@ -113,44 +120,23 @@ impl Demands {
     /// Whether the bins between three boundaries pass the tests of neighbours. With several
     /// classes, one must differ, and none may be reversed.
     pub fn allow_pair(&self, task: &Task, prefix: &Prefix, bounds: [usize; 3]) -> bool {
-        let z = |output: usize, block: usize| z_score(task, prefix, bounds, output, block);
+        let lanes = |bin: usize| move |lane| prefix.lane(bounds[bin], bounds[bin + 1], lane);
+        let z = |output: usize| task.measure.z_score(lanes(0), lanes(1), output);
         let outputs = 0..task.measure.outputs();
-        self.list.iter().all(|demand| match *demand {
+        // Stability is first in the list, and by far the dearest to test.
+        self.list.iter().rev().all(|demand| match *demand {
             // The programme itself keeps the gap in WoE, so any gap passes here.
             Demand::Bound(bound) => {
-                let largest =
-                    || outputs.clone().map(|output| z(output, 0).abs()).fold(0.0, f64::max);
+                let largest = || outputs.clone().map(|output| z(output).abs()).fold(0.0, f64::max);
                 bound.broken_by_pair(|| f64::INFINITY, largest).is_none()
             }
-            Demand::Stable => outputs.clone().all(|output| {
-                let direction = z(output, 0).signum();
-                let binary = task.atoms.coding().info.kind == TargetKind::Binary;
-                // Most periods follow the direction, which takes no division to see.
-                let follows = |period: usize| {
-                    let lane = |bin: usize, class| {
-                        prefix.lane(bounds[bin], bounds[bin + 1], 2 * period + class)
-                    };
-                    binary && direction * (lane(1, 1) * lane(0, 0) - lane(0, 1) * lane(1, 0)) >= 0.0
-                };
-                (1..=task.atoms.coding().periods.len())
-                    .all(|period| follows(period) || direction * z(output, period) >= -NOISE_Z)
-            }),
+            Demand::Stable => {
+                let (periods, likely) =
+                    (task.atoms.coding().periods.len(), self.last_reversal.get());
+                let reversal = task.measure.reversal(lanes(0), lanes(1), periods, likely);
+                reversal.inspect(|period| self.last_reversal.set(*period)).is_none()
+            }
             _ => true,
         })
     }
-}
-
-/// The standard errors by which the second bin exceeds the first, in all rows (block 0) or in one
-/// period.
-#[inline]
-fn z_score(
-    task: &Task,
-    prefix: &Prefix,
-    [from, middle, to]: [usize; 3],
-    output: usize,
-    block: usize,
-) -> f64 {
-    let target = &task.atoms.coding().info;
-    let lane = |from, to, lane: usize| prefix.lane(from, to, block * target.lanes() + lane);
-    target.z_score(|at| lane(from, middle, at), |at| lane(middle, to, at), output)
 }

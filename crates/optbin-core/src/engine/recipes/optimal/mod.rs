@@ -8,6 +8,7 @@ mod levels;
 mod relax;
 mod scoring;
 mod search;
+mod small_groups;
 
 use std::sync::Arc;
 
@@ -39,7 +40,7 @@ pub(super) const NUMERICAL: Entry = Entry {
 
 pub(super) const CATEGORICAL: Entry = Entry {
     kind: Kind::Categorical,
-    mechanism: "Pools levels too rare to rank, orders the rest by event rate, then the same programme",
+    mechanism: "Orders levels by their event rate, shrunk if they are many, then the same programme",
     ..NUMERICAL
 };
 

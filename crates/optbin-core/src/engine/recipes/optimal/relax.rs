@@ -3,6 +3,7 @@
 use super::demands::{Demand, Demands};
 use super::scoring::Scoring;
 use super::search::Search;
+use super::small_groups::with_small_groups;
 use crate::engine::stages::Prefix;
 use crate::engine::stages::programme::Solution;
 use crate::engine::{Bins, Partition, Task};
@@ -43,9 +44,9 @@ impl OrderedCells<'_> {
         let bins = found.solution.cuts.len() + 1;
         if bins < self.task.options.min_bins {
             for demand in met.list.iter().filter(|demand| !matches!(demand, Demand::Keep(_))) {
-                let others = Demands {
-                    list: met.list.iter().filter(|other| *other != demand).cloned().collect(),
-                };
+                let others = Demands::of(
+                    met.list.iter().filter(|other| *other != demand).cloned().collect(),
+                );
                 if self.under(&others)?.is_some_and(|found| found.solution.cuts.len() + 1 > bins) {
                     let note = format!("{} leaves only {}", demand.shown(), counted(bins, "bin"));
                     found
@@ -59,7 +60,7 @@ impl OrderedCells<'_> {
 
     /// Takes the constraints one by one, and leaves out each that the ones before don't allow.
     fn as_many_as_fit(&self, wanted: &Demands) -> Result<(Demands, Found)> {
-        let mut met = Demands { list: Vec::new() };
+        let mut met = Demands::default();
         let (mut best, mut findings) =
             (self.under(&met)?.expect("one bin is always allowed"), Vec::new());
         for demand in &wanted.list {
@@ -86,16 +87,16 @@ impl OrderedCells<'_> {
         let Self { task, prefix, trend, ranking_nats } = *self;
         let search = Search::new(Scoring { task, prefix, demands });
         let Some(solution) = search.best(trend)? else { return Ok(None) };
-        let may_yield = solution.cuts.is_empty()
-            && task.options.bin_cutoff.is_none()
-            && task.options.max_bins > 1;
+        let may_yield = task.options.bin_cutoff.is_none() && task.options.max_bins > 1;
         let solution = if may_yield {
-            search.small_bin(trend, ranking_nats)?.unwrap_or(solution)
+            with_small_groups(&search, solution, trend, ranking_nats)?
         } else {
             solution
         };
-        let smaller = |cut: &usize| prefix.rows(0, *cut).min(prefix.rows(*cut, prefix.len()));
-        let finding = solution.cuts.first().map(smaller).filter(|rows| *rows < task.min_rows).map(|rows| {
+        let bounds = search.scoring.bounds(&solution.cuts);
+        let smallest =
+            bounds.array_windows().map(|[from, to]| prefix.rows(*from, *to)).reduce(f64::min);
+        let finding = smallest.filter(|rows| bounds.len() > 2 && *rows < task.min_rows).map(|rows| {
             let share = 100.0 * rows / task.rows;
             let note = format!("the default bin_cutoff of 5% yielded to a bin of {share:.2}% that differs beyond chance");
             Finding::new(Status::Yielded(Limit::BinCutoff), note)

@@ -5,7 +5,11 @@ use crate::engine::Task;
 use crate::engine::stages::Prefix;
 use crate::engine::stages::programme::{Problem, Segment};
 use crate::options::{Objective, Trend};
+use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
+
+/// Up to this many cells, every boundary is a candidate.
+pub(super) const FEW_CELLS: usize = 64;
 
 /// Ordered cells of one column, under some constraints.
 #[derive(Clone, Copy)]
@@ -40,6 +44,48 @@ impl Scoring<'_> {
                 _ => measure.iv(lanes, bins),
             };
             Segment { score, level }
+        })
+    }
+
+    /// The real rows between two boundaries.
+    pub fn real_rows(&self, from: usize, to: usize) -> f64 {
+        self.task.measure.real_rows(|lane| self.prefix.lane(from, to, lane))
+    }
+
+    /// Whether a run of cells may be a bin, whatever its size.
+    #[inline(always)]
+    pub fn allows(&self, from: usize, to: usize) -> bool {
+        !self.is_pure_by_chance(from, to)
+            && self.demands.allow_bin(self.task, self.prefix, from, to)
+    }
+
+    /// Whether a run lacks a class as chance might have it. Maximising IV seeks such runs when
+    /// events are few, and later rows belie their WoE. A given least count replaces this rule.
+    #[inline(always)]
+    fn is_pure_by_chance(&self, from: usize, to: usize) -> bool {
+        let Self { task, prefix, .. } = *self;
+        if self.target() != TargetKind::Binary {
+            return false;
+        }
+        // Among many possible cuts, chance finds longer runs, and as easily those with one such row.
+        let is_wide = prefix.len() > FEW_CELLS && task.options.bin_cutoff.is_none();
+        let real = |from, to, class| prefix.lane(from, to, class) * task.measure.real_factor(class);
+        let lacks = |class| {
+            if is_wide { real(from, to, class) < 1.5 } else { real(from, to, class) == 0.0 }
+        };
+        (0..2).any(|class| {
+            lacks(class) && {
+                let (rows, all) = (real(from, to, 1 - class), real(0, prefix.len(), 1 - class));
+                let (expected, constraints) = (
+                    rows * (real(0, prefix.len(), class) / all).ln_1p(),
+                    &task.options.constraints,
+                );
+                let nats = expected - real(from, to, class) * expected.ln_1p();
+                [constraints.min_non_events, constraints.min_events][class].is_none()
+                    && rows < all
+                    && real(from, to, class) < rows
+                    && nats < EVIDENCE_NATS + if is_wide { (prefix.len() as f64).ln() } else { 0.0 }
+            }
         })
     }
 
@@ -88,12 +134,12 @@ impl Problem for Candidates<'_> {
 
     #[inline(always)]
     fn segment(&self, from: usize, to: usize) -> Option<Segment> {
-        let Scoring { task, prefix, demands } = self.scoring;
+        let Scoring { prefix, demands, .. } = self.scoring;
         let lone = from == 0 && to == self.cells();
         let (from, to) = (self.boundaries[from], self.boundaries[to]);
-        if (prefix.rows(from, to) < self.min_rows && !lone)
-            || !demands.allow_bin(task, prefix, from, to)
-        {
+        let is_small =
+            prefix.rows(from, to) < self.min_rows && !lone && !demands.small.contains(&[from, to]);
+        if is_small || !self.scoring.allows(from, to) {
             return None;
         }
         Some(self.scoring.segment(from, to, self.bins))

@@ -3,23 +3,19 @@
 use std::ops::RangeInclusive;
 
 use super::candidates::{Effort, Proposer, quantiles};
-use super::scoring::{Candidates, Scoring};
+use super::scoring::{Candidates, FEW_CELLS, Scoring};
 use crate::engine::stages::programme::{Solution, beats, solve};
 use crate::options::Trend;
+use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
-use crate::util::Result;
+use crate::util::{ErrorKind, Result};
 
-/// A turn, or a bin under the default size, must gain this much log-likelihood. Chosen on
-/// held-out rows.
-const EVIDENCE_NATS: f64 = 6.0;
-/// Up to this many cells, every boundary is a candidate.
-const FEW_CELLS: usize = 64;
 /// Rounds of new candidates, at most.
 const ROUNDS: usize = 8;
 
 pub(super) struct Search<'s> {
-    scoring: Scoring<'s>,
-    proposer: Proposer<'s>,
+    pub scoring: Scoring<'s>,
+    pub proposer: Proposer<'s>,
 }
 
 impl<'s> Search<'s> {
@@ -54,29 +50,50 @@ impl<'s> Search<'s> {
         let gain = |turning: &Solution| {
             self.scoring.log_likelihood(&self.scoring.bounds(&turning.cuts)) - base
         };
-        let turning = self.best_of(&self.likely_turns(&bounds), Effort::Quick)?;
-        Ok(turning.filter(|turning| gain(turning) > EVIDENCE_NATS).or(Some(monotone)))
+        let mut best = None;
+        for shape in self.likely_turns(&bounds) {
+            let mut turning = self.best_of(&[shape], Effort::Quick)?;
+            // A turn that just misses the bar gets the search that an explicit shape would.
+            if turning
+                .as_ref()
+                .is_some_and(|it| (EVIDENCE_NATS / 3.0..=EVIDENCE_NATS).contains(&gain(it)))
+            {
+                turning = self.best_of(&[shape], Effort::Full)?;
+            }
+            best = self.better(best, turning.filter(|turning| gain(turning) > EVIDENCE_NATS));
+        }
+        Ok(best.or(Some(monotone)))
     }
 
-    /// A monotone fit pools a real turn into an end bin, where it shows as a split against the trend.
+    /// A monotone fit pools a real turn into a bin or two, where it shows as a split against the
+    /// trend.
     fn likely_turns(&self, bounds: &[usize]) -> Vec<Trend> {
         let last = bounds.len() - 1;
+        if last == 1 {
+            return vec![Trend::Peak, Trend::Valley];
+        }
         let level = |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], last).level;
         let rises = level(last - 1) >= level(0);
-        let reverses = |from: usize, to: usize| {
+        let reversal = |from: usize, to: usize| {
             let gain = |cut: usize| {
                 self.scoring.log_likelihood(&[from, cut, to])
                     - self.scoring.log_likelihood(&[from, to])
             };
-            self.proposer
-                .split(from, to, if rises { -1.0 } else { 1.0 })
-                .is_some_and(|cut| gain(cut) > EVIDENCE_NATS / 2.0)
+            self.proposer.split(from, to, if rises { -1.0 } else { 1.0 }).map_or(0.0, gain)
         };
-        if last == 1 {
-            return vec![Trend::Peak, Trend::Valley];
+        let reverses = |from, to| reversal(from, to) > EVIDENCE_NATS / 2.0;
+        let mut at_start = (1..=2).any(|bins| reverses(0, bounds[bins]));
+        let mut at_end = (1..=2).any(|bins| reverses(bounds[last - bins], bounds[last]));
+        // A value that stands out in the middle can turn the shape either way.
+        let in_middle =
+            || bounds.array_windows().any(|&[from, to]| reversal(from, to) > EVIDENCE_NATS);
+        if !(at_start && at_end)
+            && (self.proposer.has_heavy_middle()
+                || !self.scoring.demands.small.is_empty()
+                || in_middle())
+        {
+            (at_start, at_end) = (true, true);
         }
-        let at_start = (1..=2).any(|bins| reverses(0, bounds[bins]));
-        let at_end = (1..=2).any(|bins| reverses(bounds[last - bins], bounds[last]));
         let (peak, valley) = if rises { (at_end, at_start) } else { (at_start, at_end) };
         peak.then_some(Trend::Peak).into_iter().chain(valley.then_some(Trend::Valley)).collect()
     }
@@ -153,11 +170,14 @@ impl<'s> Search<'s> {
 
     /// The numbers of bins that are wanted and that the size limit leaves room for.
     fn bins(&self) -> RangeInclusive<usize> {
-        let Scoring { task, prefix, .. } = self.scoring;
+        let Scoring { task, prefix, demands } = self.scoring;
         let most = task
             .options
             .max_bins
-            .min((prefix.rows(0, prefix.len()) / task.min_rows) as usize)
+            .min(
+                ((prefix.rows(0, prefix.len()) / task.min_rows) as usize)
+                    .saturating_add(demands.small.len()),
+            )
             .max(1);
         task.options.min_bins.min(most)..=most
     }
@@ -170,16 +190,36 @@ impl<'s> Search<'s> {
             (1..cells).contains(cut)
                 && prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= task.min_rows
         });
-        cuts.extend(demands.kept().chain([0, cells]));
         cuts.sort_unstable();
         cuts.dedup();
+        loop {
+            let mut boundaries = cuts.clone();
+            boundaries.extend(demands.kept().chain(demands.small.concat()).chain([0, cells]));
+            boundaries.sort_unstable();
+            boundaries.dedup();
+            match self.between(&boundaries, shape) {
+                // Candidates that the user did not ask for are thinned until the programme fits.
+                Err(error)
+                    if error.kind() == ErrorKind::Limit
+                        && task.options.max_n_prebins.is_none()
+                        && cuts.len() > 1 =>
+                {
+                    cuts = cuts.into_iter().step_by(2).collect();
+                }
+                found => return found,
+            }
+        }
+    }
+
+    fn between(&self, cuts: &[usize], shape: Trend) -> Result<Option<Solution>> {
+        let task = self.scoring.task;
         if task.measure.smoothing() == 0.0 {
-            return self.solve(&cuts, shape, task.min_rows, self.bins());
+            return self.solve(cuts, shape, task.min_rows, self.bins());
         }
         // Smoothed shares depend on the number of bins, so each number is its own problem.
         let mut best = None;
         for count in 1..=*self.bins().end().min(&(cuts.len() - 1)) {
-            let found = self.solve(&cuts, shape, task.min_rows, count..=count)?;
+            let found = self.solve(cuts, shape, task.min_rows, count..=count)?;
             best = self.better(best, found.filter(|found| found.cuts.len() + 1 == count));
         }
         Ok(best)
@@ -209,36 +249,5 @@ impl<'s> Search<'s> {
         }
         found.iter_mut().flat_map(|found| &mut found.cuts).for_each(|cut| *cut = boundaries[*cut]);
         Ok(found)
-    }
-
-    /// The one cut, if any, that sets a bin under the default size apart beyond chance.
-    /// `ranking_nats` is what each cell of that bin gains merely by having been ranked.
-    pub fn small_bin(&self, trend: Trend, ranking_nats: f64) -> Result<Option<Solution>> {
-        let Scoring { task, prefix, .. } = self.scoring;
-        let (cells, least) = (prefix.len(), task.options.min_count as f64);
-        let gain = |cut: usize| {
-            self.scoring.log_likelihood(&[0, cut, cells])
-                - ranking_nats * (cut.min(cells - cut) - 1) as f64
-        };
-        let large_enough =
-            (1..cells).filter(|cut| prefix.rows(0, *cut).min(prefix.rows(*cut, cells)) >= least);
-        let mut tried: Vec<_> = large_enough.map(|cut| (gain(cut), cut)).collect();
-        // The best of many cuts gains more by chance than one cut does.
-        let bar = self.scoring.log_likelihood(&[0, cells])
-            + EVIDENCE_NATS
-            + 0.5 * (tried.len() as f64).ln();
-        tried.retain(|(gain, _)| *gain > bar);
-        tried.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let shape =
-            if matches!(trend, Trend::Ascending | Trend::Descending) { trend } else { Trend::None };
-        for (_, cut) in tried {
-            if let Some(found) = self
-                .solve(&[0, cut, cells], shape, 0.0, 2..=2)?
-                .filter(|found| !found.cuts.is_empty())
-            {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
     }
 }
