@@ -37,7 +37,7 @@ def test_levels_of_noise_cost_a_card_and_a_pipeline_nothing(levels, n):
         pipeline.predict_proba(later.drop("y"))[:, 1],
     ):
         assert roc_auc_score(later["y"], p) > alone - 0.005
-    assert optbin.obwoe(train, "y", "a", credibility=False)["a"].iv > 0.05
+    assert optbin.obwoe(train, "y", "a", credibility=False, min_count=1)["a"].iv > 0.05
 
 
 @pytest.mark.parametrize(("levels", "n"), [(150, 10_000), (3000, 60_000)])

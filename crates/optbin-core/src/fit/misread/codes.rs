@@ -51,12 +51,12 @@ fn at_end(task: &Task, atom: impl Fn(usize) -> usize) -> Vec<usize> {
         gap >= GAP * spacing && ((value(codes - 1) < 0.0 && value(*codes) >= 0.0) || gap > range)
     };
     let Some(codes) = (1..=heavy).rev().find(stands_apart) else { return Vec::new() };
-    let mut reach = task.rows / 10.0;
-    let near = (codes..atoms.len()).map(&atom).take_while(|atom| {
+    let mut reach = task.rows / 10.0 - atoms.rows(atom(codes));
+    let near = (codes + 1..atoms.len()).map(&atom).take_while(|atom| {
         reach -= atoms.rows(*atom);
-        reach + atoms.rows(*atom) > 0.0
+        reach > 0.0
     });
-    let neighbours = atoms.sum(near);
+    let neighbours = atoms.sum(near.chain([atom(codes)]));
     let all = atoms.sum(0..atoms.len());
     let differs = |own: &usize| {
         (0..task.measure.outputs()).any(|output| {
