@@ -31,6 +31,7 @@ bench: build .venv/.bench
 quality: build .venv/.bench
 	$(BIN)/python benches/quality.py
 	$(BIN)/python benches/defaults.py
+	$(BIN)/python benches/joint.py
 	$(BIN)/python benches/scorecard.py gini agreement
 	$(BIN)/python benches/engines.py quality
 

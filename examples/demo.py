@@ -20,8 +20,8 @@ print(model, model["age"], model["bureau_score"], model["purpose"], sep="\n\n")
 print(f"\nBinned {len(model)} columns of {len(train):,} rows in {1000 * elapsed:.0f} ms.")
 
 model = model.rebin("age", train, [25, 35, 55, 65], reason="bands that branch staff know")
-screened = model.select(train, recent)
-card = optbin.scorecard(screened.model, train, whole_points=True, stepwise=True)
+screened = model.select(train, recent, min_iv=None)
+card = optbin.scorecard(screened.model, train, method="joint", whole_points=True)
 print(f"\n{card}\n\n{card.validate({'recent': recent})}")
 
 out = Path("out")

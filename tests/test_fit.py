@@ -43,7 +43,7 @@ def test_the_tables_have_their_documented_columns():
 @pytest.mark.parametrize("name", BINARY_SETS)
 def test_the_table_equals_a_recount_of_the_transform(name):
     data = real(name)
-    model = optbin.obwoe(data, "target")
+    model = optbin.obwoe(data, "target", credibility=False)
     outputs = {"index": "bin_id", "bin": "bin", "woe": "woe", "event_rate": "event_rate"}
     frames = {output: model.transform(data, output) for output in outputs}
     for feature in model:

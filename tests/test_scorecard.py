@@ -308,7 +308,7 @@ def test_an_inconsistent_file_is_refused(tmp_path, damage):
         ({"points": math.nan}, "`points`"),
         ({"wrong_sign": "flip"}, "choose one of drop, keep"),
         ({"stepwise": "sideways"}, "choose one of forward, backward"),
-        ({"p_value": 0.01}, "need stepwise=True"),
+        ({"p_value": 0.01}, "needs stepwise=True"),
         ({"stepwise": True, "p_value": 5}, "`p_value`"),
         ({"stepwise": True, "max_features": 0}, "`max_features`"),
         ({"feature": "z"}, "no feature `z`"),

@@ -8,7 +8,7 @@ import optbin
 import pandas as pd
 import polars as pl
 import pytest
-from optbin.sklearn import WoEEncoder
+from optbin.sklearn import ScorecardClassifier, WoEEncoder
 from sklearn import config_context
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
@@ -17,7 +17,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import estimator_checks as checks
-from support import K, N, Z, rows
+from support import K, N, Z, real, rows
 
 N_WOE = [-1.007641, -0.196710, 0.784119]
 
@@ -235,3 +235,24 @@ def test_values_in_another_order_than_x_are_refused(loans, role):
     X, y = loans
     with pytest.raises(ValueError, match="index of the"):
         WoEEncoder().fit(X, **{"y": y, role: pd.Series(np.asarray(y))[::-1]})
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_classifier_passes_check_estimator():
+    from sklearn.utils.estimator_checks import check_estimator
+
+    results = check_estimator(ScorecardClassifier(), on_fail=None)
+    assert [(it["check_name"], it["exception"]) for it in results if it["status"] == "failed"] == []
+    assert len(results) > 40
+
+
+def test_the_classifier_is_the_joint_card_and_can_be_searched():
+    data = real("german_credit")
+    X, y = data.drop("target").to_pandas(), np.where(data["target"], "bad", "good")
+    card = optbin.scorecard(optbin.obwoe(data, "target"), data, method="joint")
+    fitted = ScorecardClassifier(event="bad").fit(X, y)
+    assert fitted.predict_proba(X)[:, 0].tolist() == card.probability(data).to_list()
+    assert (fitted.predict(X) == "bad").tolist() == (card.probability(data) > 0.5).to_list()
+    grid = {"max_features": [1, None]}
+    search = GridSearchCV(ScorecardClassifier(keep=[0]), grid, scoring="roc_auc").fit(X, y)
+    assert search.best_params_ == {"max_features": None} and search.best_score_ > 0.77

@@ -293,7 +293,7 @@ class Model:
             frame: "polars" or "pandas".
         """
         require_type("True or False", bins=bins)
-        periods = self._core.origin().periods if by is None else by
+        periods = (self._core.origin().periods or None) if by is None else by
         roles = self._roles(data, target, weights, weight_type, periods=periods)
         if roles.periods is None:
             raise ValueError("stability needs periods; name their column with by=")

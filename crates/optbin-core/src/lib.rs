@@ -11,6 +11,7 @@ mod file;
 mod fit;
 mod model;
 mod options;
+mod remote;
 mod score;
 mod scorecard;
 mod stats;
@@ -27,7 +28,7 @@ pub use engine::{Binner, Bins, Partition, Settings, Task, stages};
 pub use fit::{Request, Study, binary_cut, fit};
 pub use model::{Bin, Binning, Model, Output};
 pub use options::{Constraints, Missing, Options, Special, Trend, Unseen};
-pub use scorecard::{CardOptions, Scaling, Scorecard};
+pub use scorecard::{CardOptions, JointOptions, Scaling, Scorecard};
 pub use summary::{Detail, Probe};
 pub use target::{Outcome, Target, TargetKind, TargetOptions, WeightType};
 pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
@@ -43,8 +44,8 @@ pub mod details {
     pub use crate::score::Reason;
     pub use crate::scorecard::{
         Band, Baseline, CardParts, CardTerm, Cutoff, Distribution, DropReason, Dropped, Edges,
-        Estimate, Method, Rates, ReasonRules, Regression, SampleSummary, SelectionRules, Stepwise,
-        Validation, WrongSign,
+        Estimate, JointFit, JointTerm, Method, Rates, ReasonRules, Regression, SampleSummary,
+        SelectionRules, ShapePoint, Step, Stepwise, Validation, WrongSign,
     };
     pub use crate::stats::{Counts, Discrimination, Evidence, Measure, ShiftSize};
     pub use crate::summary::{Atoms, Summary};
@@ -60,8 +61,8 @@ pub mod internal {
     pub use crate::engine::catalogue;
     pub use crate::file::{Saved, write_file};
     pub use crate::options::DEFAULT_CUTOFF;
+    pub use crate::remote::{merge, work};
     pub use crate::score::{Link, Scorer, Term, Total, ValueType};
     pub use crate::scorecard::CardOutput;
-    pub use crate::stream::{merge, work};
     pub use crate::util::messages::nearest;
 }

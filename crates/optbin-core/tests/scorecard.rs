@@ -2,7 +2,7 @@
 
 use optbin_core::details::Edges;
 use optbin_core::{
-    CardOptions, Column, ErrorKind, Model, Request, Scorecard, Table, TargetOptions,
+    CardOptions, Column, ErrorKind, JointOptions, Model, Request, Scorecard, Table, TargetOptions,
 };
 
 /// One feature with event rates of 10%, 20% and 40%. Alone on a card, its coefficient is 1.
@@ -79,4 +79,14 @@ fn a_cards_file_also_loads_as_its_model() {
     assert_eq!(&Model::load(&path).unwrap(), card.model());
     card.model().save(&path).unwrap();
     assert!(Scorecard::load(&path).unwrap_err().message().contains("no scorecard"));
+}
+
+#[test]
+fn a_joint_card_shrinks_the_event_rates_a_little() {
+    let (x, y) = rows();
+    let table = Table::new(&[("x", Column::from(&x))]).with_target("y", &y);
+    let options = CardOptions { joint: Some(JointOptions::default()), ..CardOptions::default() };
+    let joint = Scorecard::fit(card().model(), &table, &options).unwrap().0;
+    let [low, high] = [1, 3].map(|x| joint.probability_row([x.into()]).unwrap());
+    assert!((0.1..0.13).contains(&low) && (0.36..0.4).contains(&high), "{low} {high}");
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,9 @@ from optbin._input.values import to_plain
 from optbin._model import Model
 from optbin._present import display
 from optbin._scorecard.validation import Validation, checked_edges
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 Output = Literal["score", "probability", "points"]
 
@@ -50,12 +53,37 @@ class Scorecard:
         return self._core.params()
 
     def points(self, *, frame: Library | None = None) -> Table:
-        """A row per bin with its points, and per feature one for unseen values (`bin_id` -1)."""
+        """A row per bin with its points, and per feature one for unseen values (`bin_id` -1).
+
+        A joint card also gives a 95% interval, from `points_low` to `points_high`.
+        """
         return self._model._table(self._core.points(), frame)
 
     def coefficients(self, *, frame: Library | None = None) -> Table:
-        """The intercept and a row per feature, with its standard error, Wald test and VIF."""
+        """The intercept and a row per feature, with its standard error, Wald test and VIF.
+
+        A joint card has coefficients of 1 and no tests: see `importance`.
+        """
         return self._model._table(self._core.coefficients(), frame)
+
+    def importance(self, *, frame: Library | None = None) -> Table:
+        """What a joint card loses on its own rows when a feature's points give way to their mean.
+
+        The `note` says where points go against the observed rates.
+        """
+        if self.params["method"] != "joint":
+            raise ValueError('importance() is for method="joint"; see coefficients() and steps()')
+        return self._model._table(self._core.importance(), frame)
+
+    def steps(self, *, frame: Library | None = None) -> Table:
+        """A row for each feature that entered or left, with about how many nats that gained."""
+        return self._model._table(self._core.steps(), frame)
+
+    def plot(self, feature: Any, *, ax: Axes | None = None) -> Axes:
+        """One feature's points and observed rates, with a joint card's smooth shape."""
+        from optbin import plots
+
+        return plots.points(self, feature, ax=ax)
 
     def dropped(self, *, frame: Library | None = None) -> Table:
         """A row per column of the model that is not on the card, with a `reason` and a `note`."""
@@ -201,6 +229,8 @@ class Scorecard:
         gini, dropped = self._core.gini, self._core.n_dropped
         title = f"optbin scorecard: {scale}. Gini {gini:.4f} on its own rows"
         title += f". Features dropped: {dropped}, see dropped()" if dropped else ""
+        if self.params["method"] == "joint":
+            return title, self.importance(frame="polars").drop("note")
         return title, self.coefficients(frame="polars")
 
     def __repr__(self) -> str:

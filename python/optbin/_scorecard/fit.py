@@ -7,6 +7,7 @@ from typing import Any, Literal
 from optbin import _core
 from optbin._backends import reading
 from optbin._input.arguments import WeightType, checked_count
+from optbin._input.frames import names_of
 from optbin._input.values import require_type, to_plain
 from optbin._model import Model
 from optbin._scorecard.card import Scorecard
@@ -20,17 +21,22 @@ def scorecard(
     pdo: float = 20,
     whole_points: bool = False,
     *,
+    method: Literal["woe", "joint"] = "woe",
+    recut: bool = True,
     feature: Any = None,
+    keep: Any = None,
     target: Any = None,
     weights: Any = None,
     weight_type: WeightType | None = None,
     cluster: Any = None,
+    stable_by: Any = None,
     wrong_sign: Literal["drop", "keep"] = "drop",
     stepwise: bool | Literal["forward", "backward"] = False,
     p_value: float | None = None,
     max_features: int | None = None,
+    _always_fits: bool = False,
 ) -> Scorecard:
-    """Fit an unpenalised logistic regression to a model's WoE, and scale it to points.
+    """Fit points for the bins of a model's features.
 
     Args:
         model: The bins, from `obwoe`, with any edits.
@@ -39,16 +45,21 @@ def scorecard(
         odds: Non-events per event at `points`.
         pdo: The points that double the odds.
         whole_points: Whether to round each bin's points, in a way that keeps the mean score.
+        method: "woe" is a logistic regression on the model's WoE. "joint" chooses all cuts and
+            points together and shrinks them by the evidence, which is more accurate.
+        recut: Whether a joint fit may choose new cuts and groups. Edited ones stay anyway.
         feature: The candidates; by default every binned feature.
+        keep: Those of them that must be on the card.
         target: A column's name or one value per row; by default the column of the model's fit.
         weights: Likewise. False counts each row once.
         weight_type: What the weights stand for, if not what they did in the model's fit.
-        cluster: A column, such as the customer, whose rows are not independent. Standard errors
-            and stepwise tests allow for that. It needs the rows in memory.
+        cluster: A column, such as the customer, whose rows are not independent. Errors, tests
+            and shrinkage allow for that. It needs the rows in memory.
+        stable_by: The periods over which new cuts must hold; by default those of the model's fit.
         wrong_sign: What to do with a feature whose coefficient would be negative.
         stepwise: Select step by step, from none ("forward" or True) or from all ("backward").
         p_value: With `stepwise`, the p-value below which a feature enters and stays; 0.05 if unset.
-        max_features: With `stepwise`, the most features.
+        max_features: The most features.
 
     Raises:
         ValueError: If the features separate the target perfectly, or none is left.
@@ -56,15 +67,25 @@ def scorecard(
     if not isinstance(model, Model):
         raise TypeError(f"`model` must be what obwoe() returns, not a {type(model).__name__}")
     require_type("a number", points=points, odds=odds, pdo=pdo)
-    require_type("True or False", whole_points=whole_points)
+    require_type("True or False", whole_points=whole_points, recut=recut)
     if p_value is not None:
         require_type("a number", p_value=p_value)
-    roles = model._roles(data, target, weights, weight_type, cluster=cluster)
+    if method not in ("woe", "joint"):
+        raise ValueError(f"`method` can't be {method!r}; choose one of woe, joint")
+    if method == "joint" and recut:
+        stable_by = (model._core.origin().periods or None) if stable_by is None else stable_by
+    elif stable_by is not None:
+        raise ValueError('`stable_by` is for the new cuts of method="joint"; pass it to obwoe()')
+    roles = model._roles(data, target, weights, weight_type, periods=stable_by, cluster=cluster)
     features = model._only(feature).features()
     if feature is None and isinstance(roles.cluster, str):
         features = [name for name in features if name != roles.cluster]
     arguments = {
         "features": features,
+        "keep": [] if keep is None else list(dict.fromkeys(names_of(keep))),
+        "joint": method == "joint",
+        "recut": bool(recut),
+        "always_fits": _always_fits,
         "points": float(points),
         "odds": float(odds),
         "pdo": float(pdo),

@@ -2,6 +2,7 @@
 
 from optbin.plots._bins import bins
 from optbin.plots._periods import stability
+from optbin.plots._points import points
 from optbin.plots._rankings import comparison, iv
 
-__all__ = ["bins", "comparison", "iv", "stability"]
+__all__ = ["bins", "comparison", "iv", "points", "stability"]

@@ -7,4 +7,5 @@ mod screen;
 
 pub use gains::Gain;
 pub use monitor::{BinInPeriod, BinShift, Period, Shift, Stability};
+pub(crate) use screen::inflation;
 pub use screen::{Criteria, NoiseLimit, Verdict};

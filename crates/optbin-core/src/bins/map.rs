@@ -123,6 +123,18 @@ impl BinMap {
         Self::new(&self.feature, &self.dtype, rule, &self.specials, |_| Place::Own, self.fallback)
     }
 
+    /// Other regular bins, followed by the same reserved ones. None of those may have been moved.
+    pub(crate) fn with_rule(&self, rule: Rule) -> Self {
+        let (regular, specials) = (rule.bins(), &self.specials);
+        let rule = (Arc::new(rule), regular);
+        let moved = |slot: &u32| slot + regular as u32 - self.regular as u32;
+        Self {
+            reserved: self.reserved.iter().map(moved).collect(),
+            bins: self.bins + regular - self.regular,
+            ..Self::new(&self.feature, &self.dtype, rule, specials, |_| Place::Own, self.fallback)
+        }
+    }
+
     /// The name of its column.
     pub fn feature(&self) -> &str {
         &self.feature

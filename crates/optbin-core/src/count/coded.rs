@@ -79,6 +79,7 @@ impl<'t> CodedTable<'t> {
             given => given,
         };
         let periods = periods.or_else(|| before.periods.clone());
+        let periods = periods.or_else(|| self.table.periods().map(|_| String::new()));
         Origin { target, weights, weighted, weight_type, periods, ..before.clone() }
     }
 

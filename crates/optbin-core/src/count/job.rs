@@ -12,7 +12,7 @@ use crate::util::{Error, ErrorKind, Result};
 ///
 /// Whoever holds some of the rows feeds them to a state, batch by batch. The results of any parts
 /// of the table merge in any order. Jobs and results can be sent to another process; a new job
-/// needs a line in `stream::remote` for that.
+/// needs a line in `remote` for that.
 pub(crate) trait Job: Serialize + DeserializeOwned + Sync {
     /// What another process knows the job by.
     const NAME: &str;

@@ -76,7 +76,7 @@ pub trait Batches: Sync {
 /// Rows on other machines.
 pub trait Cluster: Sync {
     /// Has each machine pass `job` and its rows to `work`, and combines their results by `merge`.
-    /// Both functions are in the `stream` layer.
+    /// Both functions are in the `remote` layer.
     ///
     /// # Errors
     /// If any machine fails.

@@ -14,8 +14,9 @@ use crate::model::{
 };
 use crate::options::{Constraints, Missing, Options, Special, Trend, Unseen};
 use crate::scorecard::{
-    Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, Method,
-    ReasonRules, Regression, Scaling, Scorecard, SelectionRules, Stepwise, WrongSign,
+    Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, JointFit,
+    JointTerm, Method, ReasonRules, Regression, Scaling, Scorecard, SelectionRules, ShapePoint,
+    Step, Stepwise, WrongSign,
 };
 use crate::stats::{Counts, Discrimination};
 use crate::target::{TargetInfo, TargetKind, WeightType};
@@ -138,7 +139,11 @@ field_by_field! {
     Reserved: Reserved { special, counts, into }
     Finding: Finding { status, note, warn }
     Edit: Edit { action, change, reason, iv_before, iv_after, trend, breaks }
-    CardParts: Card { origin, scaling, intercept, terms, method, reasons, dropped, development }
+    CardParts: Card { origin, scaling, intercept, terms, method, keep, steps, reasons, dropped, development }
+    Step: Step { feature, enters, nats }
+    JointFit: Joint { recut, max_features, cluster, sample, terms }
+    JointTerm: JointTerm { deviations, likelihood_lost, gini_lost, vif, shape }
+    ShapePoint: ShapePoint { bin, weight, log_odds }
     Scaling: Scaling { points, odds, pdo, whole_points }
     CardTerm: Term { feature, log_odds, points, counts }
     SelectionRules: Selection { wrong_sign, stepwise, p_value, max_features }
@@ -250,7 +255,10 @@ impl Stored<Option<String>> for Status {
 
 impl Stored<format::Method> for Method {
     fn store(&self) -> format::Method {
-        let Self::Woe(Regression { selection, intercept, slopes, cluster }) = self;
+        let Regression { selection, intercept, slopes, cluster } = match self {
+            Self::Woe(regression) => regression,
+            Self::Joint(joint) => return format::Method::Joint(joint.store()),
+        };
         format::Method::Woe {
             selection: selection.store(),
             intercept: intercept.store(),
@@ -260,13 +268,17 @@ impl Stored<format::Method> for Method {
     }
 
     fn restore(stored: format::Method) -> Result<Self> {
-        let format::Method::Woe { selection, intercept, slopes, cluster } = stored;
-        Ok(Self::Woe(Regression {
-            selection: Stored::restore(selection)?,
-            intercept: Stored::restore(intercept)?,
-            slopes: Stored::restore(slopes)?,
-            cluster,
-        }))
+        Ok(match stored {
+            format::Method::Joint(joint) => Self::Joint(Stored::restore(joint)?),
+            format::Method::Woe { selection, intercept, slopes, cluster } => {
+                Self::Woe(Regression {
+                    selection: Stored::restore(selection)?,
+                    intercept: Stored::restore(intercept)?,
+                    slopes: Stored::restore(slopes)?,
+                    cluster,
+                })
+            }
+        })
     }
 }
 

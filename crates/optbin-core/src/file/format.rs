@@ -152,6 +152,8 @@ stored! {
         pub intercept: f64,
         pub terms: Vec<Term>,
         pub method: Method,
+        pub keep: Vec<String>,
+        pub steps: Vec<Step>,
         pub reasons: Reasons,
         pub dropped: Vec<Dropped>,
         pub development: Development,
@@ -177,6 +179,35 @@ stored! {
 
     pub enum Method {
         Woe { selection: Selection, intercept: Estimate, slopes: Vec<Estimate>, cluster: Option<String> },
+        Joint(Joint),
+    }
+
+    pub struct Step {
+        pub feature: String,
+        pub enters: bool,
+        pub nats: f64,
+    }
+
+    pub struct Joint {
+        pub recut: bool,
+        pub max_features: Option<usize>,
+        pub cluster: Option<String>,
+        pub sample: Option<usize>,
+        pub terms: Vec<JointTerm>,
+    }
+
+    pub struct JointTerm {
+        pub deviations: Vec<Option<f64>>,
+        pub likelihood_lost: f64,
+        pub gini_lost: f64,
+        pub vif: f64,
+        pub shape: Vec<ShapePoint>,
+    }
+
+    pub struct ShapePoint {
+        pub bin: usize,
+        pub weight: f64,
+        pub log_odds: f64,
     }
 
     pub struct Selection {

@@ -122,6 +122,8 @@ fn migrate_card(card: Card, model: &Model) -> Result<format::Card> {
             slopes,
             cluster: None,
         },
+        keep: Vec::new(),
+        steps: Vec::new(),
         reasons: format::Reasons { baseline: Baseline::Best.to_string() },
         dropped: card.dropped,
         development: card.development,

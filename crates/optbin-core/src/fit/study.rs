@@ -122,10 +122,19 @@ impl Study {
     /// # Errors
     /// As [`fit`], and if `watch` stops the work.
     pub fn run(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Binning> {
+        self.read(column, target, watch).and_then(|()| self.finish(watch))
+    }
+
+    /// Makes every pass over a column that lies in memory.
+    pub(crate) fn read(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
         let (words, name) = (self.settings.words_among_numbers(), self.name.clone());
         number_text::as_numbers(column, &words, |column| self.make_passes(column, target, watch))
-            .map_err(|error| error.in_column(&name))?;
-        self.finish(watch)
+            .map_err(|error| error.in_column(&name))
+    }
+
+    /// What the engine would see.
+    pub(crate) fn into_summary(self) -> Result<Summary> {
+        self.summariser.finish().map_err(|error| error.in_column(&self.name))
     }
 
     /// Makes every pass over a column that lies in memory, and gives what the engine would see.
@@ -134,8 +143,7 @@ impl Study {
     /// As [`Study::run`].
     #[doc(hidden)]
     pub fn summarise(mut self, column: &Column, target: &Target, watch: &Watch) -> Result<Summary> {
-        self.make_passes(column, target, watch)?;
-        self.summariser.finish()
+        self.read(column, target, watch).and_then(|()| self.into_summary())
     }
 
     fn check(&self, column: &Column, target: &Target) -> Result<()> {

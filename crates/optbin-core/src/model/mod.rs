@@ -5,6 +5,7 @@ mod transform;
 
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use binning::Source;
 pub use binning::{Action, Bin, Binning, Credibility, Edit, Output, Record, Reserved, Transformed};
 pub use transform::TableColumn;
 pub(crate) use transform::pick_columns;
@@ -27,7 +28,7 @@ pub struct Origin {
     pub weighted: bool,
     /// What the weights stand for.
     pub weight_type: WeightType,
-    /// The name of the period column.
+    /// The name of the period column. It is empty if the periods were no column.
     pub periods: Option<String>,
     /// The frame library of the data, if it came from Python.
     pub frame: Option<String>,

@@ -1,6 +1,6 @@
 //! What a scorecard holds, and the checks that it holds together.
 
-use super::{Distribution, ReasonRules, Regression, Scaling};
+use super::{Distribution, JointFit, ReasonRules, Regression, Scaling};
 use crate::model::{Binning, Model, Origin};
 use crate::score::Scorer;
 use crate::stats::Counts;
@@ -41,6 +41,8 @@ impl CardTerm {
 pub enum Method {
     /// By a logistic regression on each feature's WoE.
     Woe(Regression),
+    /// By fitting all cuts and points together.
+    Joint(JointFit),
 }
 
 choices! {
@@ -89,6 +91,17 @@ impl Dropped {
     }
 }
 
+/// A feature's entering or leaving while a card's features were chosen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    /// Its name.
+    pub feature: String,
+    /// Whether it entered.
+    pub enters: bool,
+    /// About how much the log-likelihood rose.
+    pub nats: f64,
+}
+
 /// All that a [`Scorecard`] adds to its model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CardParts {
@@ -102,6 +115,10 @@ pub struct CardParts {
     pub terms: Vec<CardTerm>,
     /// How the log-odds were found.
     pub method: Method,
+    /// The features that had to be on it.
+    pub keep: Vec<String>,
+    /// How its features were chosen, if that went step by step.
+    pub steps: Vec<Step>,
     /// How reasons are ranked.
     pub reasons: ReasonRules,
     /// The other binned features.
@@ -216,6 +233,7 @@ impl CardParts {
         }
         match &self.method {
             Method::Woe(regression) => regression.check(self.terms_in(model)),
+            Method::Joint(joint) => joint.check(&self.terms),
         }
     }
 }

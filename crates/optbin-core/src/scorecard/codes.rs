@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::bins::{Sweep, TermMap, TermMaps, UnseenRows};
 use crate::data::Column;
 use crate::target::Target;
 use crate::util::Result;
 
 /// The slots of some rows.
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Codes {
     /// The low byte of each row's slot, term by term.
     low: Vec<Vec<u8>>,
@@ -33,6 +36,38 @@ impl Codes {
         Ok((Self { low, high: high.collect::<Result<_>>()? }, unseen))
     }
 
+    /// Adds the rows of the same terms that follow. `room` is how many there will be in the end.
+    pub fn append(&mut self, more: Self, room: usize) {
+        if self.low.is_empty() {
+            *self = more;
+            return self
+                .low
+                .iter_mut()
+                .for_each(|low| low.reserve_exact(room.saturating_sub(low.len())));
+        }
+        self.low.iter_mut().zip(more.low).for_each(|(own, more)| own.extend(more));
+        let high = self.high.iter_mut().flatten().zip(more.high.into_iter().flatten());
+        high.for_each(|(own, more)| own.extend(more));
+    }
+
+    /// Calls `visit` with the position, the slot and the item of each of some rows of one term.
+    #[inline(always)]
+    pub fn each<T>(
+        &self,
+        term: usize,
+        rows: Range<usize>,
+        items: impl IntoIterator<Item = T>,
+        mut visit: impl FnMut(usize, usize, T),
+    ) {
+        let low = self.low[term][rows.clone()].iter().zip(items).enumerate();
+        match &self.high[term] {
+            None => low.for_each(|(at, (low, item))| visit(at, usize::from(*low), item)),
+            Some(high) => low.zip(&high[rows]).for_each(|((at, (low, item)), high)| {
+                visit(at, usize::from(u16::from_le_bytes([*low, *high])), item);
+            }),
+        }
+    }
+
     /// One row's slot in one term.
     #[inline]
     pub fn slot(&self, term: usize, row: usize) -> usize {
@@ -43,10 +78,9 @@ impl Codes {
     /// Writes `table[slot]` for some rows of one term.
     #[inline]
     pub fn look_up(&self, term: usize, rows: Range<usize>, table: &[f64], out: &mut [f64]) {
-        let low = &self.low[term][rows.clone()];
-        let Some(high) = &self.high[term] else { return look_up_bytes(low, table, out) };
-        for ((to, low), high) in out.iter_mut().zip(low).zip(&high[rows]) {
-            *to = table[usize::from(u16::from_le_bytes([*low, *high]))];
+        match self.high[term] {
+            None => look_up_bytes(&self.low[term][rows], table, out),
+            Some(_) => self.each(term, rows, out, |_, slot, to| *to = table[slot]),
         }
     }
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::joint::{self, JointOptions};
 use super::regression::{self, SelectionRules};
 use super::rounding::round_points;
 use super::{
     CardOutput, CardParts, CardTerm, Distribution, DropReason, Dropped, Method, ReasonRules,
-    Scaling, Scorecard,
+    Scaling, Scorecard, Step,
 };
 use crate::count::{CodedTable, Recount, Table};
-use crate::model::{Binning, Model};
+use crate::model::{Binning, Feature, Model};
 use crate::target::TargetKind;
 use crate::util::Result;
 use crate::util::error::fail;
@@ -22,8 +23,12 @@ pub struct CardOptions {
     pub scaling: Scaling,
     /// The candidates. `None` is every feature that has bins.
     pub features: Option<Vec<String>>,
-    /// How to choose among them.
+    /// Those of them that must be on the card.
+    pub keep: Vec<String>,
+    /// How to choose among them. A joint fit takes only `max_features`.
     pub selection: SelectionRules,
+    /// How to fit cuts and points together. `None` is a regression on the model's WoE.
+    pub joint: Option<JointOptions>,
 }
 
 /// The log-odds that some method has found.
@@ -31,14 +36,17 @@ pub(super) struct Fitted {
     pub intercept: f64,
     /// The name of each feature that is kept, and what each of its slots adds.
     pub terms: Vec<(String, Vec<f64>)>,
+    /// Those that have other bins than in the model.
+    pub rebinned: Vec<Binning>,
     pub method: Method,
     pub dropped: Vec<Dropped>,
+    pub steps: Vec<Step>,
     pub warnings: Vec<String>,
 }
 
 impl Scorecard {
-    /// Fits an unpenalised logistic regression to a model's WoE, and scales it to points. Also
-    /// gives the warnings that are due, such as of features that were dropped unasked.
+    /// Fits a regression on a model's WoE, or cuts and log-odds together, and scales that to points.
+    /// Also gives the warnings that are due, such as of features that were dropped unasked.
     ///
     /// # Errors
     /// If an option is out of range, the target is not binary, the features separate it perfectly,
@@ -46,13 +54,22 @@ impl Scorecard {
     pub fn fit(model: &Model, table: &Table, options: &CardOptions) -> Result<(Self, Vec<String>)> {
         let candidates = candidates(model, options.features.as_deref())?;
         let (scaling, rules) = (options.scaling, options.selection.checked()?);
+        options.check(model, &candidates, table)?;
         scaling.check()?;
         if table.target().is_none() {
             fail!(Target, "a scorecard needs a target with rows of both classes");
         }
         let coded = CodedTable::like(table, model, model.origin())?;
-        let Fitted { intercept, terms, method, dropped, warnings } =
-            regression::fit(&candidates, &coded, rules)?;
+        let Fitted { intercept, terms, rebinned, method, dropped, steps, warnings } =
+            match options.joint {
+                Some(how) => joint::fit(&candidates, &coded, options, how)?,
+                None => regression::fit(&candidates, &coded, rules, &options.keep)?,
+            };
+        if let Some(lost) = dropped.iter().find(|it| options.keep.contains(&it.feature)) {
+            fail!(Data, "`{}` can't be kept: {}. Take it out of keep=", lost.feature, lost.note);
+        }
+        let model =
+            &model.replacing(rebinned.into_iter().map(|it| Feature::Binned(Arc::new(it))))?;
         let map = |(feature, _): &(String, _)| Ok(model.binning(feature)?.map().clone());
         let recount =
             Recount::new(&coded, &terms.iter().map(map).collect::<Result<Vec<_>>>()?, None)?;
@@ -69,6 +86,8 @@ impl Scorecard {
         }
         let mut parts = CardParts {
             origin: coded.origin(model.origin()),
+            keep: options.keep.clone(),
+            steps,
             reasons: ReasonRules::default(),
             dropped: in_model_order(model, &terms, dropped),
             development: Distribution::default(),
@@ -80,6 +99,42 @@ impl Scorecard {
         parts.development =
             Distribution::of(&coded, &parts.scorer(model, CardOutput::Score), &scaling)?.0;
         Ok((Self::new(model.clone(), parts)?, warnings))
+    }
+}
+
+impl CardOptions {
+    fn check(&self, model: &Model, candidates: &[&Arc<Binning>], table: &Table) -> Result<()> {
+        for (at, name) in self.keep.iter().enumerate() {
+            model.binning(name)?;
+            if candidates.iter().all(|it| it.feature() != name) || self.keep[..at].contains(name) {
+                fail!(
+                    Option,
+                    "`keep` names `{name}` twice, or it is not in feature=; name it once in each"
+                );
+            }
+        }
+        let max_features = self.selection.max_features;
+        if let Some(most) = max_features.filter(|most| *most < self.keep.len()) {
+            fail!(
+                Option,
+                "`keep` has {} features, more than `max_features` ({most})",
+                self.keep.len()
+            );
+        }
+        let Some(joint) = self.joint else { return Ok(()) };
+        if self.selection != (SelectionRules { max_features, ..SelectionRules::default() }) {
+            fail!(
+                Option,
+                "`stepwise`, `p_value` and `wrong_sign` are for method=\"woe\"; a joint fit chooses its own features, up to `max_features`"
+            );
+        }
+        if joint.recut && model.origin().periods.is_some() && table.periods().is_none() {
+            fail!(
+                Data,
+                "the bins are stable over periods, and new cuts must be too; pass stable_by=, or recut=False"
+            );
+        }
+        Ok(())
     }
 }
 

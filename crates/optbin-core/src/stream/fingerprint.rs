@@ -22,7 +22,7 @@ const SURELY_TOO_MANY: u64 = MAX_DISTINCT as u64 / 10 * 11;
 const DROPPED: u64 = 0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     /// The sum of a hash of each row's value and outcome.
     pub sum: u64,
     kept: Option<BTreeSet<u64>>,

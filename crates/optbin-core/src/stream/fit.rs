@@ -8,12 +8,12 @@ use super::sample::{DrawSamples, Sample};
 use crate::count::{CodedTable, Table, changed};
 use crate::data::Kind;
 use crate::fit::{Plan, Request, Study, copy_of};
-use crate::model::{Binning, Model};
+use crate::model::Model;
 use crate::summary::{Detail, Partial, Pass};
 use crate::target::TargetOptions;
 use crate::util::error::fail;
 use crate::util::limits::MAX_HELD;
-use crate::util::{Error, ErrorKind, Finding, Result, SkipReason, Watch, threads};
+use crate::util::{Error, ErrorKind, Finding, Result, SkipReason, threads};
 
 /// The room, in distinct values, that a column's unsorted rows may take while they are gathered.
 const GATHERING: u64 = 1 << 20;
@@ -61,14 +61,39 @@ fn copies(table: &Table, request: &Request) -> Vec<Option<Finding>> {
 
 fn in_passes(coded: &CodedTable, request: &Request) -> Result<Model> {
     let (plan, studies) = Plan::new(&coded.table.columns, coded.coding(), request, |_| None)?;
-    let start = |(at, study): (usize, Study)| {
-        let required = request.is_named(study.name());
-        Open { at, study: study.streamed(), required, pass: None, fingerprint: None }
+    let required = |(_, study): (usize, Study)| {
+        let is_named = request.is_named(study.name());
+        (study, is_named)
     };
-    let mut open: Vec<Open> = studies.into_iter().map(start).collect();
-    // Text has no keys to sample, and a fit finds its way without.
+    let studies = studies.into_iter().map(required).collect();
+    plan.finish(run_studies(coded, studies, |_, study| study.finish(coded.table.watch))?)
+}
+
+/// Makes every pass of some studies, and gives what `finish` makes of each, with its position.
+/// A limit ends all work if the study's flag is set, and otherwise only that study.
+pub(crate) fn run_studies<T: Send>(
+    coded: &CodedTable,
+    studies: Vec<(Study, bool)>,
+    finish: impl Fn(usize, Study) -> Result<T> + Sync,
+) -> Result<Vec<Result<T>>> {
+    let names: Vec<&str> = studies.iter().map(|(study, _)| study.name()).collect();
+    if let Some((columns, target)) = coded.in_memory(&names)? {
+        let run = |(at, (mut study, _)): (usize, (Study, bool))| {
+            study.read(&columns[at], target, coded.table.watch).and_then(|()| finish(at, study))
+        };
+        return Ok(threads::map_columns(studies.into_iter().enumerate(), target.len(), run));
+    }
+    let start = |(at, (study, required)): (usize, (Study, bool))| Open {
+        at,
+        study: study.streamed(),
+        required,
+        pass: None,
+        fingerprint: None,
+    };
+    let mut open: Vec<Open> = studies.into_iter().enumerate().map(start).collect();
+    // Numbers among words come as text, which has no keys to sample. A fit finds its way without.
     let is_sampled =
-        |open: &Open| open.is_numerical() && !request.numbers_as_text.contains(open.study.name());
+        |open: &Open| open.is_numerical() && open.study.settings().words_among_numbers().is_empty();
     let numerical = open.iter().filter(|it| is_sampled(it)).map(|it| it.study.name().to_owned());
     let draw = DrawSamples(numerical.collect());
     let samples = if draw.0.is_empty() { Vec::new() } else { coded.run(&draw, "sampling")? };
@@ -87,16 +112,16 @@ fn in_passes(coded: &CodedTable, request: &Request) -> Result<Model> {
         let found = coded.run(&job, &format!("pass {passes}"))?;
         open.iter().zip(&found).try_for_each(|(open, found)| open.check_same_rows(found))?;
         let steps = std::mem::take(&mut open).into_iter().zip(found);
-        for step in threads::map(steps, |(open, found)| open.absorb(found, coded.table.watch)) {
+        for step in threads::map(steps, |(open, found)| open.absorb(found, &finish)) {
             match step {
                 Step::Again(unfinished) => open.push(unfinished),
-                Step::Done(at, binning) => done.push((at, binning)),
+                Step::Done(at, result) => done.push((at, result)),
             }
         }
         open.extend(waiting);
     }
     done.sort_by_key(|(at, _)| *at);
-    plan.finish(done.into_iter().map(|(_, result)| result).collect())
+    Ok(done.into_iter().map(|(_, result)| result).collect())
 }
 
 /// How many of the open columns the next pass takes: all, unless they would together hold more
@@ -114,7 +139,7 @@ fn due(open: &[Open], rows: u64) -> usize {
 
 /// A column that needs another pass.
 struct Open {
-    /// Its position in the table.
+    /// Its position among the studies.
     at: usize,
     study: Study,
     required: bool,
@@ -124,9 +149,9 @@ struct Open {
 }
 
 #[allow(clippy::large_enum_variant)]
-enum Step {
+enum Step<T> {
     Again(Open),
-    Done(usize, Result<Binning>),
+    Done(usize, Result<T>),
 }
 
 impl Open {
@@ -163,7 +188,11 @@ impl Open {
         }
     }
 
-    fn absorb(mut self, found: Progress<Partial>, watch: &Watch) -> Step {
+    fn absorb<T>(
+        mut self,
+        found: Progress<Partial>,
+        finish: impl Fn(usize, Study) -> Result<T>,
+    ) -> Step<T> {
         let absorbed = match (found, self.pass.take()) {
             (Progress::Counted(partial, fingerprint), Some(pass)) => {
                 self.fingerprint = self.fingerprint.take().or(fingerprint);
@@ -174,7 +203,7 @@ impl Open {
         };
         match absorbed {
             Ok(()) if self.pass.is_some() => Step::Again(self),
-            _ => Step::Done(self.at, absorbed.and_then(|()| self.study.finish(watch))),
+            _ => Step::Done(self.at, absorbed.and_then(|()| finish(self.at, self.study))),
         }
     }
 }

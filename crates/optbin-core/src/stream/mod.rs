@@ -1,10 +1,12 @@
-//! Fits a table wherever it lies, and runs jobs for another process.
+//! Fits a table wherever it lies.
 
 mod fingerprint;
 mod fit;
 mod numbers_as_text;
 mod passes;
-mod remote;
 mod sample;
 
-pub use remote::{merge, work};
+pub(crate) use fit::run_studies;
+pub(crate) use numbers_as_text::FindNumbers;
+pub(crate) use passes::Passes;
+pub(crate) use sample::DrawSamples;

@@ -30,14 +30,14 @@ pub(super) fn numbers_as_text(table: &CodedTable, request: &Request) -> Result<B
 
 /// What a column holds beside nulls and its special words. A later variant outweighs an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) enum Held {
+pub(crate) enum Held {
     Nothing,
     Numbers,
     Words,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct FindNumbers {
+pub(crate) struct FindNumbers {
     features: Vec<String>,
     words: Vec<Vec<Value>>,
 }

@@ -10,14 +10,14 @@ use crate::target::Target;
 use crate::util::{ErrorKind, Result, threads};
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Passes {
+pub(crate) struct Passes {
     pub features: Vec<String>,
     pub columns: Vec<ColumnPass>,
 }
 
 /// What to count in one column.
 #[derive(Serialize, Deserialize)]
-pub(super) struct ColumnPass {
+pub(crate) struct ColumnPass {
     pub dtype: DataType,
     /// The special words of a column of numbers, which may come as text.
     pub words: Vec<Value>,
@@ -30,7 +30,7 @@ pub(super) struct ColumnPass {
 
 /// How far the count of one column has come.
 #[derive(Serialize, Deserialize)]
-pub(super) enum Progress<T> {
+pub(crate) enum Progress<T> {
     Counted(T, Option<Fingerprint>),
     /// It is past a limit, as this message says, and is no longer counted.
     OverLimit(String),

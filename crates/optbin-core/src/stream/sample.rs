@@ -10,7 +10,7 @@ use crate::util::Result;
 
 /// Keys in ascending order, so that nothing ties them to their rows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Sample(Vec<u64>);
+pub(crate) struct Sample(Vec<u64>);
 
 impl Sample {
     /// The rows to ask for. Twice as many are kept, since a random draw may overshoot.
@@ -55,7 +55,7 @@ impl Sample {
 /// The job that draws a sample of each numerical column. Any rows give the same bins, and rows
 /// from all over the table save passes.
 #[derive(Serialize, Deserialize)]
-pub(super) struct DrawSamples(pub Vec<String>);
+pub(crate) struct DrawSamples(pub Vec<String>);
 
 impl Job for DrawSamples {
     const NAME: &str = "draw samples";

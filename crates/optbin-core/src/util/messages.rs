@@ -31,12 +31,17 @@ pub fn counted(count: impl Display, noun: &str) -> String {
 
 /// A number rounded to some significant digits, with an exponent if it is tiny.
 pub fn significant(x: f64, digits: usize) -> String {
-    let rounded: f64 = format!("{x:.*e}", digits - 1).parse().unwrap_or(x);
+    let rounded = rounded_to(x, digits);
     if rounded != 0.0 && rounded.abs() < 1e-4 {
         format!("{rounded:e}")
     } else {
         rounded.to_string()
     }
+}
+
+/// The nearest number of so many significant digits.
+pub fn rounded_to(x: f64, digits: usize) -> f64 {
+    format!("{x:.*e}", digits - 1).parse().unwrap_or(x)
 }
 
 fn share_a_word(a: &str, b: &str) -> bool {

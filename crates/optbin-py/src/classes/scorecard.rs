@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use optbin_core::details::{self, Edges, Method, SelectionRules, Stepwise, WrongSign};
 use optbin_core::internal::CardOutput;
-use optbin_core::{CardOptions, Scaling};
+use optbin_core::{CardOptions, JointOptions, Scaling};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Deserialize;
@@ -36,6 +36,10 @@ struct CardArgs {
     stepwise: Option<Json>,
     p_value: Option<f64>,
     max_features: Option<usize>,
+    keep: Vec<String>,
+    joint: bool,
+    recut: bool,
+    always_fits: bool,
 }
 
 impl CardArgs {
@@ -48,7 +52,15 @@ impl CardArgs {
             max_features,
         };
         let scaling = Scaling { points, odds, pdo, whole_points };
-        Ok(CardOptions { scaling, features: Some(self.features), selection })
+        let joint =
+            self.joint.then_some(JointOptions { recut: self.recut, always_fits: self.always_fits });
+        Ok(CardOptions {
+            scaling,
+            features: Some(self.features),
+            keep: self.keep,
+            selection,
+            joint,
+        })
     }
 }
 
@@ -114,6 +126,7 @@ impl Scorecard {
 
     fn params<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (params, scaling) = (PyDict::new(py), self.0.parts().scaling);
+        params.set_item("method", if self.0.joint_terms().is_some() { "joint" } else { "woe" })?;
         params.set_item("points", scaling.points)?;
         params.set_item("odds", scaling.odds)?;
         params.set_item("pdo", scaling.pdo)?;
@@ -128,6 +141,13 @@ impl Scorecard {
             params.set_item("max_features", rules.max_features)?;
             params.set_item("cluster", &regression.cluster)?;
         }
+        if let Method::Joint(joint) = &self.0.parts().method {
+            params.set_item("recut", joint.recut)?;
+            params.set_item("max_features", joint.max_features)?;
+            params.set_item("cluster", &joint.cluster)?;
+            params.set_item("sample", joint.sample)?;
+        }
+        params.set_item("keep", &self.0.parts().keep)?;
         params.set_item("baseline", self.0.parts().reasons.baseline.as_str())?;
         Ok(params)
     }
@@ -138,6 +158,18 @@ impl Scorecard {
 
     fn coefficients<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
         tables::coefficients(py, &self.0)
+    }
+
+    fn steps<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
+        tables::steps(py, &self.0)
+    }
+
+    fn importance<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
+        tables::importance(py, &self.0)
+    }
+
+    fn shape<'py>(&self, py: Python<'py>, term: usize) -> PyResult<Columns<'py>> {
+        tables::shape(py, &self.0, term)
     }
 
     fn dropped<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {

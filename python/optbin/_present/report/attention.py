@@ -12,6 +12,8 @@ _CHECKS: list[tuple[str, pl.Expr, str]] = [
     ("Coefficients", pl.col("coefficient") < 0, "its coefficient has the wrong sign"),
     ("Coefficients", pl.col("p_value") >= 0.05, "it is not significant (p = {p_value:.2g})"),
     ("Coefficients", pl.col("vif") >= 5, "it overlaps with other features (VIF {vif:.1f})"),
+    ("Importance", pl.col("vif") >= 5, "it overlaps with other features (VIF {vif:.1f})"),
+    ("Importance", pl.col("note").is_not_null(), "{note}"),
     ("Features", pl.col("total_iv") >= 0.5, "its IV of {total_iv:.2f} is high; rule out a leak"),
     ("Features", pl.col("status") != "ok", "{status}: {note}"),
     ("Edits", pl.col("reason").is_null(), "edit {step} was made without a reason"),

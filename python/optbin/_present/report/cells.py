@@ -6,7 +6,8 @@ from __future__ import annotations
 _PERCENT = (".2%", "0.00%")
 _BY_NAME = {
     **dict.fromkeys(["value", "lower", "upper", "cutoff"], (",.10g", "General")),
-    **dict.fromkeys(["points", "z", "vif"], (",.2f", "0.00")),
+    **dict.fromkeys(["points", "points_low", "points_high", "z", "vif"], (",.2f", "0.00")),
+    **dict.fromkeys(["likelihood_lost", "likelihood_gained"], (",.1f", "#,##0.0")),
     "p_value": (".4f", "[<0.0001]0.0E+00;0.0000"),
     "bads_rejected": _PERCENT,
 }

@@ -30,6 +30,8 @@ class Report:
     features: list[str]
     #: By the name of their sheet, in order. Some exist only for a card, or only with samples.
     tables: dict[str, pl.DataFrame]
+    #: A joint card, whose points are plotted.
+    card: Scorecard | None = None
 
 
 def of_model(model: Model, title: str | None, samples: Any, weights: Any) -> Report:
@@ -63,7 +65,7 @@ def of_scorecard(
     tables = {
         "Data": _facts([*_data(model), *regression, *_source(card._core.to_json())]),
         "Settings": _settings(model, card.params),
-        "Coefficients": card.coefficients(frame="polars"),
+        **_method(card),
         "Points": card.points(frame="polars"),
         "Dropped": card.dropped(frame="polars"),
         "Validation": validation.summary(frame="polars"),
@@ -74,7 +76,17 @@ def of_scorecard(
         **_features(model),
     }
     features = list(dict.fromkeys([*card.features, *model.features]))
-    return Report(title or "Scorecard report", model, features, with_attention(tables))
+    joint = card if "Importance" in tables else None
+    return Report(title or "Scorecard report", model, features, with_attention(tables), joint)
+
+
+def _method(card: Scorecard) -> dict[str, pl.DataFrame]:
+    """How the points were found, and the steps by which the features were chosen, if any."""
+    if card.params["method"] == "joint":
+        tables = {"Importance": card.importance(frame="polars")}
+    else:
+        tables = {"Coefficients": card.coefficients(frame="polars")}
+    return tables | ({"Steps": steps} if len(steps := card.steps(frame="polars")) else {})
 
 
 def _text(names: list[str], rows: Iterable[tuple[Any, ...]]) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from importlib import resources
 from typing import Any
 
@@ -70,6 +71,7 @@ def _features(report: Report) -> Iterator[dict[str, Any]]:
             table: pl.DataFrame = binning.table(frame="polars")
             levels = table.select("bin_id", "categories").drop_nulls().rows()
             height = 3.0 if binning.type == "numerical" else 4.2
+            card = report.card if at < MAX_PLOTS and name not in dropped else None
             yield {
                 **summaries[name],
                 "name": name,
@@ -77,5 +79,6 @@ def _features(report: Report) -> Iterator[dict[str, Any]]:
                 "table": table.drop("feature", "kind", "lower", "upper", "categories"),
                 "levels": [pair for pair in levels if len(pair[1]) > _IN_A_LABEL],
                 "plot": figures.image(binning.plot, 8.8, height) if at < MAX_PLOTS else None,
+                "points": card and figures.image(partial(card.plot, name), 8.8, height),
             }
             progress(at + 1, len(report.features))

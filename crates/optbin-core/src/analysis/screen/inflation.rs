@@ -8,7 +8,7 @@ use crate::util::Result;
 
 /// The variance of the covariance of WoE and outcome between clusters, as a multiple of what it
 /// would be for independent rows. It is at least 1 (Rao and Scott).
-pub(super) fn inflation(
+pub(crate) fn inflation(
     binning: &Binning,
     column: &Column,
     target: &Target,

@@ -13,7 +13,7 @@ const EXPLAINED_CLASSES: f64 = 0.5;
 const EXPLAINED_VARIANCE: f64 = 0.7;
 /// A bin gives a class away if it holds this share of it, and this much of the bin is that class.
 const HELD: f64 = 0.1;
-const PURITY: f64 = 0.98;
+const PURITY: f64 = 0.99;
 /// An IV of at least this stands out once it is so many times the next one.
 const HIGH_IV: f64 = 1.0;
 const TIMES_THE_NEXT: f64 = 3.0;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use correlation::Correlations;
 use id_detection::Structure;
+pub(crate) use inflation::inflation;
 
 use crate::analysis::Shift;
 use crate::count::{CodedTable, Table};

@@ -12,7 +12,7 @@ use crate::util::{Finding, Result, Status};
 
 /// Where a bin's WoE comes from.
 #[derive(Clone, Copy, PartialEq)]
-enum Source {
+pub(crate) enum Source {
     Measured,
     Nearest,
     Neutral,
@@ -55,7 +55,7 @@ impl Binning {
         Ok(binning)
     }
 
-    fn source(&self, bin: &Bin) -> Source {
+    pub(crate) fn source(&self, bin: &Bin) -> Source {
         let options = self.options();
         let policy = if bin.kind == BinKind::Missing { options.missing } else { Missing::Separate };
         match policy {

@@ -8,6 +8,7 @@ mod statistics;
 use std::sync::Arc;
 
 pub use apply::{Output, Transformed};
+pub(crate) use assemble::Source;
 pub use record::{Action, Credibility, Edit, Record, Reserved};
 
 use crate::bins::{BinKind, BinMap};

@@ -30,6 +30,8 @@ pub(super) struct Design<'d> {
     pub with_target: DVector<f64>,
     /// What is taken off each column's gradient, since these rows flatter its WoE.
     pub flattery: DVector<f64>,
+    /// The columns that stay whatever their test or sign, in ascending order.
+    pub kept: Vec<usize>,
 }
 
 /// The log-likelihood at some coefficients, with its derivatives along some columns.
@@ -65,6 +67,7 @@ impl<'d> Design<'d> {
             gram: DMatrix::zeros(0, 0),
             with_target: DVector::zeros(0),
             flattery: DVector::zeros(candidates.len() + 1),
+            kept: Vec::new(),
         };
         let sums = design.weigh([1.0; 2])?;
         unseen.add(sums.unseen);
@@ -173,6 +176,22 @@ impl<'d> Design<'d> {
             None => self.table.run(&step, "regression"),
         }
     }
+}
+
+/// The information matrix of an intercept and some terms, at log-odds that are their sum. Also
+/// says whether every row's own class is then the more likely one.
+pub(in crate::scorecard) fn information(
+    (codes, target): (&Codes, &Target),
+    terms: &[usize],
+    intercept: f64,
+    values: Vec<Vec<f64>>,
+    class_scales: [f64; 2],
+) -> (DMatrix<f64>, bool) {
+    let coefficients = [intercept].into_iter().chain(terms.iter().map(|_| 1.0)).collect();
+    let (maps, products) = (TermMaps::from_iter([]), Products::Information);
+    let sums = NewtonStep { maps, woe: values, coefficients, class_scales, products }
+        .over(codes, terms, target);
+    (symmetric(&sums.products), sums.misplaced == 0.0)
 }
 
 /// The whole of a square matrix whose lower triangle is given row after row.

@@ -6,18 +6,19 @@
 mod design;
 mod flattery;
 mod newton;
-mod pivot;
 mod selection;
 mod step;
 mod stepwise;
 
 use std::sync::Arc;
 
+pub(super) use design::information;
 pub(crate) use step::NewtonStep;
 
 use super::card::agrees;
 use super::fit::Fitted;
-use super::{CardTerm, DropReason, Dropped, Method};
+use super::outcomes::dropped_unasked;
+use super::{CardTerm, Method};
 use crate::count::CodedTable;
 use crate::model::{Binning, Output};
 use crate::stats::two_sided_p;
@@ -62,21 +63,24 @@ pub struct SelectionRules {
     pub stepwise: Option<Stepwise>,
     /// The level of both tests. `None` is 0.05.
     pub p_value: Option<f64>,
-    /// With `stepwise`, the most features.
+    /// The most features. Without `stepwise`, a regression takes them forward, with no test.
     pub max_features: Option<usize>,
 }
 
 impl SelectionRules {
     /// The rules with their defaults filled in.
     pub(super) fn checked(self) -> Result<Self> {
-        if self.stepwise.is_none() && (self.p_value.is_some() || self.max_features.is_some()) {
-            fail!(Option, "`p_value` and `max_features` need stepwise=True");
+        if self.stepwise.is_none() && self.p_value.is_some() {
+            fail!(Option, "`p_value` needs stepwise=True");
         }
         if let Some(p_value) = self.p_value.filter(|p| !(*p > 0.0 && *p <= 1.0)) {
             fail!(Option, "`p_value` ({p_value}) must be above 0 and at most 1");
         }
         if self.max_features == Some(0) {
             fail!(Option, "`max_features` (0) must be a whole number of at least 1");
+        }
+        if self.stepwise.is_none() && self.max_features.is_some() {
+            return Ok(Self { stepwise: Some(Stepwise::Forward), p_value: Some(1.0), ..self });
         }
         Ok(Self { p_value: self.stepwise.map(|_| self.p_value.unwrap_or(0.05)), ..self })
     }
@@ -155,10 +159,12 @@ pub(super) fn fit(
     candidates: &[&Arc<Binning>],
     table: &CodedTable,
     rules: SelectionRules,
+    keep: &[String],
 ) -> Result<Fitted> {
     let (mut design, mut warnings) = Design::new(candidates, table)?;
     let names: Vec<&str> =
         [""].into_iter().chain(candidates.iter().map(|it| it.feature())).collect();
+    design.kept = (1..names.len()).filter(|at| keep.iter().any(|it| it == names[*at])).collect();
     let flattered = Flattered::among(candidates, table)?;
     let select = |design: &mut Design, rules, among: &[usize]| {
         flattered.iter().for_each(|it| it.correct(design, None));
@@ -172,21 +178,21 @@ pub(super) fn fit(
     };
     let all: Vec<usize> = (1..names.len()).collect();
     let [per_other, per_event] = design.rows_per_weight;
-    let Selected { active, intercept, slopes, dropped, .. } = if (per_event / per_other).ln().abs()
-        < OVERSAMPLED
-    {
-        select(&mut design, rules, &all)?
-    } else {
-        // Features are chosen on the real rows, so that no choice depends on the rate of sampling.
-        design.weigh(design.rows_per_weight)?;
-        let chosen = select(&mut design, rules, &all)?;
-        design.weigh([1.0; 2])?;
-        let plain = SelectionRules { wrong_sign: rules.wrong_sign, ..SelectionRules::default() };
-        let mut weighted = select(&mut design, plain, &chosen.active)?;
-        weighted.dropped.extend(chosen.dropped);
-        weighted
-    };
-    warnings.extend(dropped_unasked(&dropped, rules));
+    let Selected { active, intercept, slopes, dropped, steps, .. } =
+        if (per_event / per_other).ln().abs() < OVERSAMPLED {
+            select(&mut design, rules, &all)?
+        } else {
+            // Features are chosen on the real rows, so that no choice depends on the rate of sampling.
+            design.weigh(design.rows_per_weight)?;
+            let chosen = select(&mut design, rules, &all)?;
+            design.weigh([1.0; 2])?;
+            let plain =
+                SelectionRules { wrong_sign: rules.wrong_sign, ..SelectionRules::default() };
+            let mut weighted = select(&mut design, plain, &chosen.active)?;
+            weighted.dropped.extend(chosen.dropped);
+            Selected { steps: chosen.steps, ..weighted }
+        };
+    warnings.extend(dropped_unasked(&dropped, rules.stepwise.is_none()));
     let mut terms = Vec::new();
     for (at, slope) in active.into_iter().zip(&slopes) {
         terms.push((names[at].to_owned(), slope.log_odds(candidates[at - 1])));
@@ -201,20 +207,13 @@ pub(super) fn fit(
     }
     let cluster = table.table.clusters.as_ref().map(|(name, _)| name.clone());
     let method = Method::Woe(Regression { selection: rules, intercept, slopes, cluster });
-    Ok(Fitted { intercept: intercept.coefficient, terms, method, dropped, warnings })
-}
-
-/// Warnings about features that were dropped without the user's asking.
-fn dropped_unasked(dropped: &[Dropped], rules: SelectionRules) -> Vec<String> {
-    let unasked = [
-        Some((DropReason::Duplicate, "as duplicates")),
-        Some((DropReason::Separation, "for separation")),
-        rules.stepwise.is_none().then_some((DropReason::WrongSign, "for the wrong sign")),
-    ];
-    let warning = |(reason, words)| {
-        let notes = Dropped::listed(dropped.iter().filter(|it| it.reason == reason));
-        (!notes.is_empty())
-            .then(|| format!("dropped from the scorecard {words}: {notes}. See dropped()"))
-    };
-    unasked.into_iter().flatten().filter_map(warning).collect()
+    Ok(Fitted {
+        intercept: intercept.coefficient,
+        terms,
+        rebinned: Vec::new(),
+        method,
+        dropped,
+        steps,
+        warnings,
+    })
 }

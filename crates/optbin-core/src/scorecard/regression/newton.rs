@@ -54,7 +54,7 @@ impl Design<'_> {
     }
 
     /// The maximum over the intercept and the columns `free`, with derivatives along all columns.
-    /// If `bounded`, no coefficient but the intercept is negative.
+    /// If `bounded`, no coefficient is negative but the intercept and those that are kept.
     ///
     /// The search starts from `start`, whose curvature need only be near the true one.
     pub fn maximise(&self, free: &[usize], bounded: bool, start: &Point) -> Result<Maximum<Point>> {
@@ -116,7 +116,8 @@ enum Need {
 struct Search<'s> {
     design: &'s Design<'s>,
     columns: &'s [usize],
-    bounded: bool,
+    /// Whether each coefficient may not be negative.
+    bounded: Vec<bool>,
     gram: DMatrix<f64>,
     coefficients: DVector<f64>,
     at: Derivatives,
@@ -142,7 +143,10 @@ impl<'s> Search<'s> {
         Ok(Self {
             design,
             columns,
-            bounded,
+            bounded: columns
+                .iter()
+                .map(|at| bounded && *at > 0 && !design.kept.contains(at))
+                .collect(),
             gram,
             coefficients,
             at,
@@ -162,7 +166,7 @@ impl<'s> Search<'s> {
     /// The positions whose coefficient is not held at its bound.
     fn unbound(&self) -> Vec<usize> {
         (0..self.columns.len())
-            .filter(|at| *at == 0 || !self.bounded || self.coefficients[*at] > 0.0)
+            .filter(|at| !self.bounded[*at] || self.coefficients[*at] > 0.0)
             .collect()
     }
 
@@ -173,7 +177,7 @@ impl<'s> Search<'s> {
     fn step(&self) -> Option<DVector<f64>> {
         let (size, gradient) = (self.columns.len(), &self.at.gradient);
         let is_free =
-            |at| at == 0 || !self.bounded || self.coefficients[at] > 0.0 || gradient[at] > 0.0;
+            |at: usize| !self.bounded[at] || self.coefficients[at] > 0.0 || gradient[at] > 0.0;
         let mut is_free: Vec<bool> = (0..size).map(is_free).collect();
         let (mut fewest, mut patience) = (usize::MAX, 0);
         for _ in 0..100 + 10 * size {
@@ -190,7 +194,7 @@ impl<'s> Search<'s> {
             let noise =
                 |at: usize| 1e-13 * (self.curvature[(at, at)] * self.curvature[(0, 0)]).sqrt();
             let is_wrong = |at: &usize| match is_free[*at] {
-                true => self.bounded && self.coefficients[*at] + step[*at] < 0.0,
+                true => self.bounded[*at] && self.coefficients[*at] + step[*at] < 0.0,
                 false => slope[*at] > noise(*at),
             };
             let wrong: Vec<usize> = (1..size).filter(is_wrong).collect();

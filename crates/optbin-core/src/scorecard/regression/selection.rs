@@ -4,13 +4,13 @@ use nalgebra::DMatrix;
 
 use super::design::Design;
 use super::newton::{Maximum, Point, Separation};
-use super::pivot::Pivoted;
 use super::stepwise::{self, Quadratic};
 use super::{Estimate, SelectionRules, Stepwise, WrongSign};
 use crate::data::Value;
-use crate::scorecard::{DropReason, Dropped};
+use crate::scorecard::outcomes::{none_left, separates, sets_apart};
+use crate::scorecard::pivot::Pivoted;
+use crate::scorecard::{DropReason, Dropped, Step};
 use crate::util::Result;
-use crate::util::error::fail;
 use crate::util::messages::{all_of, significant};
 
 /// A column is a duplicate when the others leave less than this share of its variance.
@@ -24,6 +24,7 @@ pub(super) struct Selected {
     pub intercept: Estimate,
     pub slopes: Vec<Estimate>,
     pub dropped: Vec<Dropped>,
+    pub steps: Vec<Step>,
     /// The sum of each row's variance p·(1 − p).
     pub variance: f64,
 }
@@ -51,8 +52,10 @@ pub(super) fn select(
     let mut selection =
         Selection { design, names, rules, covariance, candidates: Vec::new(), dropped: Vec::new() };
     selection.keep_independent(among);
+    let mut log = Vec::new();
     let (point, active) = loop {
-        match selection.choose()? {
+        log.clear();
+        match selection.choose(&mut log)? {
             Maximum::Finite(found) => break found,
             Maximum::Infinite(separation) => selection.drop_separating(&separation)?,
         }
@@ -65,17 +68,19 @@ pub(super) fn select(
         selection.drop(at, reason, note);
     }
     if active.is_empty() {
-        fail!(
-            Data,
-            "no feature is left for the scorecard. {}",
-            Dropped::listed(selection.dropped.iter())
-        );
+        return Err(none_left(&selection.dropped));
     }
     let estimate =
         |at: usize| Estimate { coefficient: point.coefficients[at], ..model.estimate(at) };
     let with_vif = |(at, vif): (&usize, f64)| Estimate { vif: Some(vif), ..estimate(*at) };
     let slopes = active.iter().zip(selection.vif(&active)).map(with_vif).collect();
+    let step = |(at, nats): (usize, f64)| Step {
+        feature: names[at].to_owned(),
+        enters: nats.is_sign_positive(),
+        nats,
+    };
     Ok(Selected {
+        steps: log.into_iter().map(step).collect(),
         intercept: estimate(0),
         slopes,
         active,
@@ -96,7 +101,12 @@ impl Selection<'_> {
     /// Takes as candidates the columns that vary and that earlier ones don't determine.
     fn keep_independent(&mut self, among: &[usize]) {
         let mut pivoted = Pivoted::new(self.covariance.clone());
-        for &at in among {
+        let kept = &self.design.kept;
+        for &at in kept
+            .iter()
+            .filter(|at| among.contains(at))
+            .chain(among.iter().filter(|at| !kept.contains(at)))
+        {
             let variance = self.covariance[(at, at)];
             let mean_square = self.design.gram[(at, at)] / self.design.rows();
             if variance <= UNEXPLAINED * mean_square + 1e-24 {
@@ -123,22 +133,24 @@ impl Selection<'_> {
     ///
     /// Under the bound on signs there is only one most likely card, so it does not depend on the
     /// order of the features.
-    fn choose(&self) -> Result<Maximum<(Point, Vec<usize>)>> {
+    fn choose(&self, log: &mut Vec<(usize, f64)>) -> Result<Maximum<(Point, Vec<usize>)>> {
         let (null, bounded) = (self.design.null_point(), self.rules.wrong_sign == WrongSign::Drop);
-        let start = if self.rules.stepwise == Some(Stepwise::Forward) || self.candidates.is_empty()
-        {
+        let (kept, mut first) = (&self.design.kept, self.candidates.clone());
+        first.retain(|at| self.rules.stepwise != Some(Stepwise::Forward) || kept.contains(at));
+        let start = if first.is_empty() {
             (null, Vec::new())
         } else {
-            let point = match self.design.maximise(&self.candidates, bounded, &null)? {
+            let point = match self.design.maximise(&first, bounded, &null)? {
                 Maximum::Finite(point) => point,
                 Maximum::Infinite(separation) => return Ok(Maximum::Infinite(separation)),
             };
-            let counts = |at: &usize| !bounded || point.coefficients[*at] > 1e-9;
-            let active = self.candidates.iter().copied().filter(counts).collect();
+            let counts =
+                |at: &usize| !bounded || kept.contains(at) || point.coefficients[*at] > 1e-9;
+            let active = first.into_iter().filter(counts).collect();
             (point, active)
         };
         match self.rules.stepwise {
-            Some(_) => stepwise::select(self.design, &self.candidates, self.rules, start),
+            Some(_) => stepwise::select(self.design, &self.candidates, self.rules, start, log),
             None => Ok(Maximum::Finite(start)),
         }
     }
@@ -153,18 +165,10 @@ impl Selection<'_> {
         let wrong = candidates().min_by_key(by_part).filter(|at| part(*at) < -INVOLVED * largest);
         let first = wrong.or_else(|| candidates().max_by_key(by_part));
         let Some(at) = first.filter(|_| !separation.is_complete) else {
-            fail!(
-                Data,
-                "the WoE of {involved} separates the target perfectly, so the regression has no finite \
-                 fit. Look for a leak or add rows, and name the other features in feature="
-            );
+            return Err(separates(&involved));
         };
         self.candidates.retain(|other| *other != at);
-        let note = format!(
-            "the WoE of {involved} sets apart rows of only one class, so its coefficient would be \
-             infinite; look for a leak, or make those rows a rule outside the card"
-        );
-        self.drop(at, DropReason::Separation, note);
+        self.drop(at, DropReason::Separation, sets_apart(&involved));
         Ok(())
     }
 

@@ -9,9 +9,9 @@ use nalgebra::DMatrix;
 
 use super::design::Design;
 use super::newton::{Maximum, Point};
-use super::pivot::Pivoted;
 use super::{Estimate, SelectionRules, WrongSign};
 use crate::data::Value;
+use crate::scorecard::pivot::Pivoted;
 use crate::stats::critical_z;
 use crate::util::Result;
 
@@ -54,6 +54,12 @@ impl Quadratic {
         self.pivoted.toggle(at);
     }
 
+    fn take_step(&mut self, at: usize, log: &mut Vec<(usize, f64)>) {
+        let nats = self.estimate(at).z().powi(2) / 2.0;
+        log.push((at, if self.pivoted.inside[at] { -nats } else { nats }));
+        self.toggle(at);
+    }
+
     /// A column's coefficient and standard error. For one that is left out they are those of
     /// adding it alone, whose ratio is the score test.
     pub fn estimate(&self, at: usize) -> Estimate {
@@ -74,7 +80,7 @@ impl Quadratic {
     /// The column that leaves or enters next. No column enters to give a set that was `tried`.
     fn next_step(
         &self,
-        candidates: &[usize],
+        [candidates, kept]: [&[usize]; 2],
         rules: SelectionRules,
         tried: &BTreeSet<Vec<usize>>,
     ) -> Option<usize> {
@@ -86,7 +92,7 @@ impl Quadratic {
         };
         // Rounding must not decide between equals, so the earlier feature has a small lead.
         let merit = |at: &usize| Value::Float(z(*at) - 1e-9 * z(*at).abs() * *at as f64);
-        let weakest = active.iter().copied().min_by_key(merit);
+        let weakest = active.iter().copied().filter(|at| !kept.contains(at)).min_by_key(merit);
         if weakest.is_some_and(|at| z(at) <= least_z) || active.len() > most {
             return weakest;
         }
@@ -103,28 +109,35 @@ impl Quadratic {
 }
 
 /// Steps on from the exact fit of the columns `active`, and gives the last fit with its columns.
+/// Each column that enters or leaves goes into `log`, with the nats that this gains.
 pub(super) fn select(
     design: &Design,
     candidates: &[usize],
     rules: SelectionRules,
     (mut point, mut active): (Point, Vec<usize>),
+    log: &mut Vec<(usize, f64)>,
 ) -> Result<Maximum<(Point, Vec<usize>)>> {
+    let columns = [candidates, &design.kept];
     let mut fitted = BTreeSet::from([active.clone()]);
     loop {
         let mut model = Quadratic::new(design, &point, &active)?;
-        let Some(first) = model.next_step(candidates, rules, &fitted) else {
+        let Some(first) = model.next_step(columns, rules, &fitted) else {
             return Ok(Maximum::Finite((point, active)));
         };
-        model.toggle(first);
+        let logged = log.len();
+        model.take_step(first, log);
         let after_one = model.pivoted.active();
         let mut tried = BTreeSet::from([active, after_one.clone()]);
-        while let Some(at) = model.next_step(candidates, rules, &tried) {
-            model.toggle(at);
+        while let Some(at) = model.next_step(columns, rules, &tried) {
+            model.take_step(at, log);
             tried.insert(model.pivoted.active());
         }
         // If the model leads back to a set that its exact fit has refuted, go by single steps.
-        active =
-            Some(model.pivoted.active()).filter(|set| !fitted.contains(set)).unwrap_or(after_one);
+        active = model.pivoted.active();
+        if fitted.contains(&active) {
+            active = after_one;
+            log.truncate(logged + 1);
+        }
         fitted.insert(active.clone());
         point = match design.maximise(&active, false, &point)? {
             Maximum::Finite(point) => point,

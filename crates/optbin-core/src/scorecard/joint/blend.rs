@@ -1,0 +1,72 @@
+//! Averages the smooth model with a regression on WoE, where events are few.
+//!
+//! That regression has one figure per feature to estimate, and errs in other ways than the smooth
+//! shapes do. On small tables the mean of the two ranks later rows better than either.
+
+use super::additive::Additive;
+use crate::model::Output;
+use crate::util::Result;
+
+/// The regression's share on the smallest tables.
+const MOST: f64 = 0.4;
+/// The rows of the rarer class at which that share has halved.
+const HALVED_AT: f64 = 1000.0;
+/// A smaller share is not worth its time.
+const LEAST: f64 = 0.05;
+/// Keeps the coefficient of a nearly constant WoE finite.
+const RIDGE: f64 = 0.1;
+const SWEEPS: usize = 4;
+
+/// Moves the features `among` toward their WoE times a coefficient that is not negative.
+pub(super) fn with_regression(
+    model: &mut Additive,
+    among: &[usize],
+    events: &[Vec<f64>],
+) -> Result<()> {
+    let [others, all_events] = model.rows.class_weights();
+    let share = MOST / (1.0 + others.min(all_events) / HALVED_AT);
+    if share < LEAST {
+        return Ok(());
+    }
+    // These rows would give too high a coefficient to groups that they flatter.
+    let among: Vec<usize> =
+        among.iter().copied().filter(|at| !model.features[*at].binning.is_flattered()).collect();
+    let (smooth, intercept) = (model.values.clone(), model.intercept);
+    let woe: Vec<Vec<f64>> = among.iter().map(|at| woe_of(model, *at)).collect();
+    for _ in 0..SWEEPS {
+        for (&at, woe) in among.iter().zip(&woe) {
+            let (moments, old) = (model.moments(at)?, &model.values[at]);
+            let slots = || moments.iter().zip(old).zip(&events[at]).zip(woe);
+            let sum = |part: &dyn Fn([f64; 3]) -> f64| -> f64 {
+                slots()
+                    .map(|(((it, old), events), woe)| {
+                        part([it.variance, it.variance * old + events - it.events, *woe])
+                    })
+                    .sum()
+            };
+            let total = sum(&|[precision, ..]| precision) + 1e-9;
+            let (level, centre) = (
+                sum(&|[_, pull, _]| pull) / total,
+                sum(&|[precision, _, woe]| precision * woe) / total,
+            );
+            let spread = sum(&|[precision, _, woe]| precision * (woe - centre).powi(2));
+            let slope = sum(&|[_, pull, woe]| pull * (woe - centre)).max(0.0) / (spread + RIDGE);
+            let moved = |(old, woe): (&f64, &f64)| {
+                old + (level + slope * (woe - centre) - old).clamp(-1.0, 1.0)
+            };
+            model.replace(at, old.iter().zip(woe).map(moved).collect());
+        }
+    }
+    model.raise_intercept((1.0 - share) * (intercept - model.intercept));
+    for at in among {
+        let mixed = |(plain, smooth): (&f64, &f64)| share * plain + (1.0 - share) * smooth;
+        model.replace(at, model.values[at].iter().zip(&smooth[at]).map(mixed).collect());
+    }
+    Ok(())
+}
+
+fn woe_of(model: &Additive, at: usize) -> Vec<f64> {
+    let feature = &model.features[at];
+    let woe = feature.binning.slot_values(Output::Woe, 0);
+    feature.home.iter().map(|home| woe[*home]).collect()
+}

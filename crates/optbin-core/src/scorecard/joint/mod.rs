@@ -1,0 +1,324 @@
+//! The joint fit, which chooses every feature's cuts and points together.
+//!
+//! [`smooth`] fits a shrunken shape to each feature's fine slots, given the other features.
+//! [`imitate`] cuts those shapes into the few bins of a card, and [`choose`] picks its features.
+
+mod additive;
+mod all_rows;
+mod blend;
+mod candidate;
+mod cells;
+mod choose;
+mod gather;
+mod grid;
+mod imitate;
+mod importance;
+mod limits;
+mod prior;
+mod record;
+mod rows;
+mod screen;
+mod smooth;
+mod term;
+
+use std::sync::Arc;
+
+pub(crate) use all_rows::SumMoments;
+pub(crate) use gather::GatherCodes;
+pub use record::{JointFit, JointTerm, ShapePoint};
+
+use super::fit::Fitted;
+use super::outcomes::{dropped_unasked, none_left, separates};
+use super::{CardOptions, DropReason, Dropped, Method, Step};
+use crate::bins::TermMap;
+use crate::count::{CodedTable, Source as Place};
+use crate::model::{Binning, Output, Source};
+use crate::util::Result;
+use crate::util::error::fail;
+use crate::util::messages::{significant, some_of};
+use additive::Additive;
+use candidate::Candidate;
+use choose::Explained;
+use imitate::Imitation;
+use rows::Rows;
+use smooth::Belief;
+use term::FinalBins;
+
+/// On a cluster, cuts are chosen on a sample of this many rows, or of this many slots if that is fewer.
+const SAMPLE: [usize; 2] = [500_000, 100_000_000];
+
+/// How to fit a joint card.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct JointOptions {
+    /// Whether it may choose new cuts and groups. Those that were edited stay anyway.
+    pub recut: bool,
+    /// Whether to give a card even if the features separate the target, or none has an effect.
+    pub always_fits: bool,
+}
+
+impl Default for JointOptions {
+    fn default() -> Self {
+        Self { recut: true, always_fits: false }
+    }
+}
+
+/// What the smooth model says of one feature.
+struct Smoothed {
+    belief: Belief,
+    /// What each slot adds to the log-odds.
+    values: Vec<f64>,
+    /// Each slot's event rate.
+    rates: Vec<f64>,
+}
+
+/// A joint fit under way.
+struct Joint<'j> {
+    model: Additive<'j>,
+    /// The features that must be on the card.
+    kept: Vec<usize>,
+    /// The features that are still in the running.
+    terms: Vec<Imitation>,
+    /// For each feature that has been smoothed: what that found.
+    smooth: Vec<Option<Smoothed>>,
+    dropped: Vec<Dropped>,
+    steps: Vec<Step>,
+}
+
+pub(super) fn fit(
+    binnings: &[&Arc<Binning>],
+    table: &CodedTable,
+    options: &CardOptions,
+    JointOptions { recut, always_fits }: JointOptions,
+) -> Result<Fitted> {
+    let (watch, max_features) = (table.table.watch, options.selection.max_features);
+    watch.expect(smooth::SWEEPS + imitate::SWEEPS / 2 + imitate::SWEEPS);
+    let features = Candidate::all(binnings, table, recut)?;
+    let (rows, sample, mut warnings) = gather(&features, table)?;
+    let kept = |name: &String| features.iter().position(|feature| feature.name() == name);
+    let kept: Vec<usize> = options.keep.iter().filter_map(kept).collect();
+    let order: Vec<usize> =
+        kept.iter().copied().chain((0..features.len()).filter(|at| !kept.contains(at))).collect();
+    let reasons = screen::unusable(&features, &order, &rows, always_fits)?;
+    let (model, events) = Additive::new(&features, rows, watch);
+    let smooth = features.iter().map(|_| None).collect();
+    let mut joint =
+        Joint { model, kept, terms: Vec::new(), smooth, dropped: Vec::new(), steps: Vec::new() };
+
+    let mut usable: Vec<usize> = (0..features.len()).filter(|at| reasons[*at].is_none()).collect();
+    if usable.is_empty() && always_fits {
+        usable.push(0);
+    }
+    for (at, reason) in reasons.into_iter().enumerate().filter(|(at, _)| !usable.contains(at)) {
+        reason.into_iter().for_each(|(reason, note)| joint.drop(at, reason, note));
+    }
+    joint.fit_smooth(&usable, events, always_fits)?;
+    joint.choose(max_features.unwrap_or(usize::MAX), always_fits)?;
+    if sample.is_some() {
+        all_rows::refit(table, &mut joint.model, &mut joint.terms)?;
+    }
+    warnings.extend(dropped_unasked(&joint.dropped, false));
+    let cluster = table.table.clusters.as_ref().map(|(name, _)| name.clone());
+    let record = JointFit { recut, max_features, cluster, sample, terms: Vec::new() };
+    joint.finish(table, record, warnings)
+}
+
+/// The rows to fit, their number if they are a sample, and warnings of unseen values. Under
+/// sampling weights each class weighs its real rows, so that the evidence is theirs.
+fn gather(
+    features: &[Candidate],
+    table: &CodedTable,
+) -> Result<(Rows, Option<usize>, Vec<String>)> {
+    let (all, size) = (table.coding().rows as usize, SAMPLE[0].min(SAMPLE[1] / features.len()));
+    let is_remote = matches!(table.table.source, Place::Cluster(_));
+    let job = GatherCodes {
+        maps: features.iter().map(|feature| TermMap::Single(feature.map.clone())).collect(),
+        sample: (is_remote && all > size).then_some(size),
+        room: if is_remote { 0 } else { all },
+    };
+    let gathered = table.run(&job, "coding")?;
+    let warnings = job.maps.warnings(&gathered.unseen)?;
+    let (codes, target) = gathered.into_parts(table.coding());
+    let (total, sample) =
+        (features[0].sum(0..features[0].slots()), job.sample.map(|_| target.len()));
+    let rows = Rows::new(codes, target, [0, 1].map(|class| total.rows_per_class_weight(class)));
+    if !rows.class_weights().iter().all(|weight| *weight > 0.0) {
+        fail!(Target, "a scorecard needs a target with rows of both classes");
+    }
+    Ok((rows, sample, warnings))
+}
+
+impl Joint<'_> {
+    fn drop(&mut self, at: usize, reason: DropReason, note: String) {
+        self.model.remove(at);
+        self.terms.retain(|term| term.at != at);
+        self.dropped.push(Dropped {
+            feature: self.model.features[at].name().to_owned(),
+            reason,
+            note,
+        });
+    }
+
+    fn positions(&self) -> Vec<usize> {
+        self.terms.iter().map(|term| term.at).collect()
+    }
+
+    /// Fits the smooth model, and keeps the features that are likely to have an effect.
+    fn fit_smooth(
+        &mut self,
+        usable: &[usize],
+        mut events: Vec<Vec<f64>>,
+        always_fits: bool,
+    ) -> Result<()> {
+        let (features, scales) = (self.model.features, self.model.rows.class_scales);
+        usable.iter().for_each(|at| features[*at].discount_flattery(&mut events[*at], scales));
+        let beliefs = smooth::fit(&mut self.model, usable, &events)?;
+        let least = smooth::least_effect(&beliefs);
+        let is_likely = |it: &Belief| it.effect >= least && !it.is_refuted;
+        let takes_any = always_fits && !beliefs.iter().any(is_likely);
+        let (mut likely, mut found, mut unlikely) = (Vec::new(), Vec::new(), Vec::new());
+        for (&at, belief) in usable.iter().zip(beliefs) {
+            if is_likely(&belief) || takes_any || self.kept.contains(&at) {
+                likely.push(at);
+                found.push(belief);
+            } else {
+                let note = format!(
+                    "beside the other features, its rows show too little of an effect (a chance of {:.0}%)",
+                    100.0 * belief.effect
+                );
+                unlikely.push((at, note));
+            }
+        }
+        blend::with_regression(&mut self.model, &likely, &events)?;
+        for (at, belief) in likely.into_iter().zip(found) {
+            let term = Imitation::new(&mut self.model, at);
+            let rates = features[at].rates(&term.events, &events[at], scales);
+            self.smooth[at] =
+                Some(Smoothed { belief, values: self.model.values[at].clone(), rates });
+            self.terms.push(term);
+        }
+        for (at, note) in unlikely {
+            self.drop(at, DropReason::NotSignificant, note);
+        }
+        Ok(())
+    }
+
+    /// Cuts all features, chooses among them, and cuts the chosen ones again.
+    fn choose(&mut self, most: usize, always_fits: bool) -> Result<()> {
+        imitate::sweep(&mut self.model, &mut self.terms, imitate::SWEEPS / 2)?;
+        let (among, features) = (self.positions(), self.model.features);
+        let mut explained = Explained::new(&self.model, &among);
+        if explained.separates && !always_fits {
+            return Err(separates(&some_of(
+                among.iter().map(|at| format!("`{}`", features[*at].name())),
+            )));
+        }
+        let place = |at: &usize| among.iter().position(|other| other == at);
+        let mut kept: Vec<usize> = self.kept.iter().filter_map(place).collect();
+        let mut moves = explained.choose(&kept, most);
+        if moves.is_empty() && always_fits {
+            kept.push(0);
+            moves = explained.choose(&kept, most);
+        }
+        let mut inside = vec![false; among.len()];
+        for (place, nats) in moves {
+            inside[place] = !inside[place];
+            let feature = features[among[place]].name().to_owned();
+            self.steps.push(Step { feature, enters: inside[place], nats });
+        }
+        for (place, &at) in among.iter().enumerate().filter(|(place, _)| !inside[*place]) {
+            let (reason, note) = self.why_not(at, explained.gain(place));
+            self.drop(at, reason, note);
+        }
+        if self.terms.is_empty() {
+            return Err(none_left(&self.dropped));
+        }
+        imitate::sweep(&mut self.model, &mut self.terms, imitate::SWEEPS)?;
+        // A last cut may find no shape left that follows the trend.
+        for at in self.positions().into_iter().rev() {
+            let is_flat = self.model.values[at].iter().all(|value| value.abs() < 1e-6);
+            if is_flat && self.terms.len() > 1 && !self.kept.contains(&at) {
+                let (reason, note) = self.why_not(at, 0.0);
+                self.steps.push(Step {
+                    feature: features[at].name().to_owned(),
+                    enters: false,
+                    nats: 0.0,
+                });
+                self.drop(at, reason, note);
+            }
+        }
+        Ok(())
+    }
+
+    fn why_not(&self, at: usize, gain: f64) -> (DropReason, String) {
+        let feature = &self.model.features[at];
+        let smooth = self.smooth[at].iter().flat_map(|it| &it.values);
+        let woe = feature.binning.slot_values(Output::Woe, 0);
+        let along =
+            smooth.enumerate().map(|(slot, x)| feature.weight(slot) * x * woe[feature.home[slot]]);
+        let note = format!(
+            "added to the card, it would gain about {} nats",
+            significant(gain.max(0.0), 2)
+        );
+        if gain >= choose::LEAST_GAIN {
+            (DropReason::MaxFeatures, note)
+        } else if along.sum::<f64>() < 0.0 {
+            (
+                DropReason::WrongSign,
+                "beside the other features, its effect goes against its own trend".to_owned(),
+            )
+        } else {
+            (DropReason::NotSignificant, note)
+        }
+    }
+
+    fn finish(
+        mut self,
+        table: &CodedTable,
+        mut record: JointFit,
+        warnings: Vec<String>,
+    ) -> Result<Fitted> {
+        let (among, features) = (self.positions(), self.model.features);
+        let factors = Explained::new(&self.model, &among).inflation_factors();
+        // The rows get their own weights back, and the intercept undoes any oversampling.
+        let [per_other, per_event] = self.model.rows.class_scales;
+        let losses = importance::losses(&self.model, &among)?;
+        self.model.rows.weigh([1.0; 2]);
+        self.model.raise_intercept((per_other / per_event).ln());
+        let events = features[0].sum(0..features[0].slots()).events();
+        self.model.calibrate(events, |model| match record.sample {
+            Some(_) => Ok(all_rows::moments(table, model, &self.terms)?.swap_remove(0)),
+            None => model.moments(among[0]),
+        })?;
+        let (mut terms, mut rebinned) = (Vec::new(), Vec::new());
+        for ((term, vif), [likelihood_lost, gini_lost]) in
+            self.terms.iter().zip(factors).zip(losses)
+        {
+            let (feature, values) = (&features[term.at], &self.model.values[term.at]);
+            let Smoothed { belief, values: smooth, rates } =
+                self.smooth[term.at].as_ref().expect("each term was smoothed");
+            let bins = FinalBins::new(feature, term, rates);
+            let deviation = |slots: &Vec<usize>| {
+                (feature.sources[slots[0]] == Source::Measured)
+                    .then(|| belief.deviation(feature.atoms(), slots, vif))
+            };
+            let (deviations, shape) =
+                (bins.slots.iter().map(deviation).collect(), bins.shape(smooth));
+            record.terms.push(JointTerm { deviations, likelihood_lost, gini_lost, vif, shape });
+            terms.push((
+                feature.name().to_owned(),
+                bins.slots.iter().map(|it| values[it[0]]).collect(),
+            ));
+            rebinned.extend(bins.binning()?);
+        }
+        let Self { model: Additive { intercept, .. }, dropped, steps, .. } = self;
+        Ok(Fitted {
+            intercept,
+            terms,
+            rebinned,
+            method: Method::Joint(record),
+            dropped,
+            steps,
+            warnings,
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! Each row's odds under the model so far, and their sums per slot.
+//!
+//! Sums are of integers, so neither the order of the rows nor the number of threads can change them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scorecard::codes::Codes;
+use crate::target::Target;
+use crate::util::simd::vectorised;
+use crate::util::threads;
+
+/// Rows that are worked on at a time, few enough to stay in the cache.
+const BLOCK: usize = 512;
+/// Rows that a thread takes at a time.
+pub(super) const PART: usize = 1 << 14;
+/// Neighbouring rows add to different copies of the sums, so that a heavy slot stalls nothing.
+const COPIES: usize = 4;
+
+/// What the model expects of the rows in one slot.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Moments {
+    /// The sum of p.
+    pub events: f64,
+    /// The sum of p·(1 − p).
+    pub variance: f64,
+}
+
+pub(super) struct Rows {
+    pub codes: Codes,
+    pub target: Target,
+    /// What the weights of the non-events and of the events are multiplied by.
+    pub class_scales: [f64; 2],
+    /// Each row's scaled weight, unless all are 1.
+    weights: Option<Vec<f64>>,
+    /// The integer that a weight of 1 adds to a sum.
+    per_weight: f64,
+    odds: Vec<f64>,
+    /// A term, and what each of its slots' odds are yet to be multiplied by. The next sum does that.
+    pending: Option<(usize, Vec<f64>)>,
+}
+
+/// The nearest integer to a number from 0 to 2^51, by arithmetic that any processor vectorises.
+#[inline(always)]
+pub(super) fn rounded(x: f64) -> u64 {
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    (x + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits())
+}
+
+impl Rows {
+    pub fn new(codes: Codes, target: Target, class_scales: [f64; 2]) -> Self {
+        let odds = vec![1.0; target.len()];
+        let mut rows = Self {
+            codes,
+            target,
+            class_scales,
+            weights: None,
+            per_weight: 1.0,
+            odds,
+            pending: None,
+        };
+        rows.weigh(class_scales);
+        rows
+    }
+
+    /// Multiplies each class's weights by a factor from now on.
+    pub fn weigh(&mut self, class_scales: [f64; 2]) {
+        let target = &self.target;
+        let weight = |row| target.weight(row) * class_scales[usize::from(target.classes[row])];
+        self.weights = target.weights.as_ref().map(|_| (0..target.len()).map(weight).collect());
+        self.class_scales = class_scales;
+        let total: f64 = self.class_weights().iter().sum();
+        self.per_weight = (50.0 - total.max(1e-200).log2().ceil()).exp2();
+    }
+
+    /// The scaled weight of the non-events and of the events.
+    pub fn class_weights(&self) -> [f64; 2] {
+        let (target, mut sums) = (&self.target, [0i64; 2]);
+        for (row, class) in target.classes.iter().enumerate() {
+            sums[usize::from(*class)] += target.weights.as_ref().map_or(1, |weights| weights[row]);
+        }
+        [0, 1].map(|at| sums[at] as f64 * target.coding.units.weight * self.class_scales[at])
+    }
+
+    /// The weights of some rows, in the integers of the sums.
+    #[inline]
+    pub fn write_weights(&self, rows: Range<usize>, out: &mut [f64]) {
+        scaled(self.weights.as_ref().map(|all| &all[rows]), self.per_weight, out);
+    }
+
+    /// The weight that a sum of integers stands for.
+    pub fn weight_of(&self, sum: u64) -> f64 {
+        sum as f64 / self.per_weight
+    }
+
+    /// Gives the non-events and the events these odds.
+    pub fn restart(&mut self, odds: [f64; 2]) {
+        self.pending = None;
+        let classes = self.odds.iter_mut().zip(&self.target.classes);
+        classes.for_each(|(to, class)| *to = odds[usize::from(*class)]);
+    }
+
+    /// Adds to the log-odds of each slot of one term.
+    pub fn shift(&mut self, term: usize, changes: impl Iterator<Item = f64>) {
+        if self.pending.is_some() {
+            self.sweep(None);
+        }
+        self.pending = Some((term, changes.map(f64::exp).collect()));
+    }
+
+    /// What the model expects of each of a term's slots.
+    pub fn moments(&mut self, term: usize, slots: usize) -> Vec<Moments> {
+        let sums = self.sweep(Some((term, slots)));
+        let of_slot = |copies: &[[u64; 2]; COPIES]| {
+            let sum = |at: usize| self.weight_of(copies.iter().map(|copy| copy[at]).sum());
+            Moments { events: sum(0), variance: sum(1) }
+        };
+        sums.iter().map(of_slot).collect()
+    }
+
+    fn sweep(&mut self, summed: Option<(usize, usize)>) -> Vec<[[u64; 2]; COPIES]> {
+        let (pending, codes, weights) = (self.pending.take(), &self.codes, &self.weights);
+        let start = || vec![[[0; 2]; COPIES]; summed.map_or(0, |(_, slots)| slots)];
+        let add = |sums: &mut Vec<[[u64; 2]; COPIES]>, (part, odds): (usize, &mut [f64])| {
+            let (mut buffer, mut added) = ([0.0; BLOCK], [[0; 2]; BLOCK]);
+            for (block, odds) in odds.chunks_mut(BLOCK).enumerate() {
+                let first = part * PART + block * BLOCK;
+                let rows = first..first + odds.len();
+                if let Some((term, factors)) = &pending {
+                    codes.each(*term, rows.clone(), &mut *odds, |_, slot, to| *to *= factors[slot]);
+                }
+                let Some((term, _)) = summed else { continue };
+                let own = weights.as_ref().map(|all| &all[rows.clone()]);
+                scaled(own, self.per_weight, &mut buffer);
+                moments_of(odds, &buffer, &mut added);
+                codes.each(term, rows, &added, |row, slot, added| {
+                    let sum = &mut sums[slot][row % COPIES];
+                    *sum = [sum[0] + added[0], sum[1] + added[1]];
+                });
+            }
+        };
+        let parts = threads::fold(self.odds.chunks_mut(PART).enumerate(), start, add);
+        parts.into_iter().fold(start(), |mut all, part| {
+            let pairs = all.iter_mut().flatten().flatten().zip(part.iter().flatten().flatten());
+            pairs.for_each(|(sum, more)| *sum += more);
+            all
+        })
+    }
+}
+
+vectorised! {
+    fn scaled(weights: Option<&[f64]>, scale: f64, out: &mut [f64]) {
+        match weights {
+            Some(weights) => out.iter_mut().zip(weights).for_each(|(to, x)| *to = x * scale),
+            None => out.fill(scale),
+        }
+    }
+
+    fn moments_of(odds: &[f64], weights: &[f64], out: &mut [[u64; 2]]) {
+        for ((to, odds), weight) in out.iter_mut().zip(odds).zip(weights) {
+            let odds = if *odds < 1e100 { *odds } else { 1e100 };
+            let other = 1.0 / (1.0 + odds);
+            let events = weight * odds * other;
+            *to = [rounded(events), rounded(events * other)];
+        }
+    }
+}

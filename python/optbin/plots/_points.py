@@ -1,0 +1,60 @@
+"""One feature's points on a card."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from optbin.plots import _style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from optbin._scorecard import Scorecard
+
+
+def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
+    """Each bin's points, with a joint card's intervals and smooth shape, and the observed rates.
+
+    The rates are on a twin of `ax` that runs downward, so that lower is riskier for both.
+    """
+    binning = card.model[feature]
+    if binning.feature not in card.features:
+        raise ValueError(f"`{binning.feature}` is not on the card; dropped() says why")
+    table: pl.DataFrame = card.points(frame="polars")
+    table = table.filter(pl.col("bin_id") >= 0, feature=binning.feature)
+    longest = max(len(_style.shortened(label)) for label in table["bin"])
+    ax = _style.axes(ax, min(16, max(7, 2 + 0.4 * table.height)), 3.4 + 0.06 * longest)
+    places = np.arange(table.height)
+    steps = ax.hlines(table["points"], places - 0.5, places + 0.5, _style.DARK, linewidth=2.5)
+    entries: list[tuple[Any, str]] = [(steps, "points")]
+    if "points_low" in table:
+        low, high = (table[end].fill_null(table["points"]) for end in ("points_low", "points_high"))
+        bands = ax.bar(places, high - low, 1, low, color=_style.LIGHT, linewidth=0, alpha=0.6)
+        ax.use_sticky_edges = False
+        entries += [(bands, "95% interval"), (_smooth(ax, card, binning.feature), "smooth shape")]
+    twin: Any = ax.twinx()
+    style = {**_style.series_style(1), "linestyle": "none"}
+    entries.append((twin.plot(places, table["event_rate"], **style)[0], "observed rate"))
+    twin.invert_yaxis()
+    twin.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.4g}%")
+    twin.set_ylabel("event rate")
+    twin.spines["top"].set_visible(False)
+    if 0 < binning.n_bins < table.height:
+        ax.axvline(binning.n_bins - 0.5, color="grey", linestyle=":", linewidth=1)
+    ax.set(xlim=(-0.6, table.height - 0.4), ylabel="points")
+    _style.label_columns(ax, table["bin"], every=table.height <= 80)
+    _style.title(ax, f"Points of {_style.shortened(binning.feature, 50)}")
+    _style.legend(ax, entries)
+    return ax
+
+
+def _smooth(ax: Axes, card: Scorecard, feature: str) -> Any:
+    """Within each bin, a point lies at its rows' rank among the bin's."""
+    shape = card.model._table(card._core.shape(card.features.index(feature)), "polars")
+    weight = pl.col("weight")
+    rank = ((weight.cum_sum() - weight / 2) / weight.sum()).over("bin_id")
+    places = shape.select(pl.col("bin_id") - 0.5 + rank).to_series()
+    return ax.plot(places, shape["points"], ".-", color="dimgrey", linewidth=1, markersize=3)[0]
