@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
     """Each bin's points, with a joint card's intervals and smooth shape, and the observed rates.
 
-    The rates are on a twin of `ax` that runs downward, so that lower is riskier for both.
+    A rate is drawn at the points that it alone would earn, and is read on the right.
     """
     binning = card.model[feature]
     if binning.feature not in card.features:
@@ -35,13 +35,7 @@ def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
         bands = ax.bar(places, high - low, 1, low, color=_style.LIGHT, linewidth=0, alpha=0.6)
         ax.use_sticky_edges = False
         entries += [(bands, "95% interval"), (_smooth(ax, card, binning.feature), "smooth shape")]
-    twin: Any = ax.twinx()
-    style = {**_style.series_style(1), "linestyle": "none"}
-    entries.append((twin.plot(places, table["event_rate"], **style)[0], "observed rate"))
-    twin.invert_yaxis()
-    twin.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.4g}%")
-    twin.set_ylabel("event rate")
-    twin.spines["top"].set_visible(False)
+    entries.append((_rates(ax, table, card.params["factor"]), "observed rate"))
     if 0 < binning.n_bins < table.height:
         ax.axvline(binning.n_bins - 0.5, color="grey", linestyle=":", linewidth=1)
     ax.set(xlim=(-0.6, table.height - 0.4), ylabel="points")
@@ -49,6 +43,25 @@ def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
     _style.title(ax, f"Points of {_style.shortened(binning.feature, 50)}")
     _style.legend(ax, entries)
     return ax
+
+
+def _rates(ax: Any, table: pl.DataFrame, factor: float) -> Any:
+    # Half a row keeps a bin of one class on the plot.
+    margin = 0.5 / table["count"].cast(pl.Float64).clip(1)
+    rates = np.clip(table["event_rate"].to_numpy(), margin.to_numpy(), 1 - margin.to_numpy())
+    below = factor * np.log(rates / (1 - rates))
+    even = np.nansum((table["points"].to_numpy() + below) * table["share"].to_numpy())
+
+    def as_rate(points: Any) -> Any:
+        return 1 / (1 + np.exp(np.clip((points - even) / factor, -50, 50)))
+
+    def as_points(rate: Any) -> Any:
+        rate = np.clip(rate, 1e-12, 1 - 1e-12)
+        return even - factor * np.log(rate / (1 - rate))
+
+    axis = ax.secondary_yaxis("right", functions=(as_rate, as_points), ylabel="event rate")
+    axis.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.4g}%")
+    return ax.plot(even - below, **{**_style.series_style(1), "linestyle": "none"})[0]
 
 
 def _smooth(ax: Axes, card: Scorecard, feature: str) -> Any:

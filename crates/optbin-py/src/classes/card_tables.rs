@@ -26,10 +26,10 @@ pub fn points<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
         .column("share", |(slot, ..)| slot.share())
         .column("event_rate", |(slot, ..)| slot.rate(0))
         .column("woe", |(_, woe, ..)| *woe)
-        .column_if(is_whole, "points", |(.., points)| *points as i64)
-        .column_if(!is_whole, "points", |(.., points)| *points)
         .column_if(is_joint, "points_low", |(.., ends, _)| ends.map(|ends| ends[0]))
         .column_if(is_joint, "points_high", |(.., ends, _)| ends.map(|ends| ends[1]))
+        .column_if(is_whole, "points", |(.., points)| *points as i64)
+        .column_if(!is_whole, "points", |(.., points)| *points)
         .finish()
 }
 

@@ -181,10 +181,8 @@ impl Joint<'_> {
                 likely.push(at);
                 found.push(belief);
             } else {
-                let note = format!(
-                    "beside the other features, its rows show too little of an effect (a chance of {:.0}%)",
-                    100.0 * belief.effect
-                );
+                let note =
+                    "beside the other features, its rows show too little of an effect".to_owned();
                 unlikely.push((at, note));
             }
         }

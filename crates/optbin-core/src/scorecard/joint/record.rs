@@ -106,16 +106,16 @@ impl CardTerm {
         for &[a, b] in order.array_windows() {
             if (rate(a) - rate(b)) * (self.log_odds[a] - self.log_odds[b]) < -1e-12 {
                 let [high, low] = if rate(a) > rate(b) { [a, b] } else { [b, a] };
-                let shown = |bin: usize| format!("bin {bin} ({:.2}%)", 100.0 * rate(bin));
-                faults.push(format!("{} over {}", shown(high), shown(low)));
+                let [more, less] = [high, low].map(|bin| 100.0 * rate(bin));
+                faults.push(format!("bin {high} ({more:.2}%) scores above bin {low} ({less:.2}%)"));
             }
         }
         let all = binning.rate(&Counts::sum(binning.target(), &self.counts), 0);
         for bin in order.len()..binning.bins().len() {
             if (rate(bin) - all) * self.log_odds[bin] < -1e-9 && binning.is_measured(bin) {
                 let (label, side) =
-                    (&binning.labels()[bin], if rate(bin) > all { "over" } else { "under" });
-                faults.push(format!("{label} ({:.2}%) {side} the mean", 100.0 * rate(bin)));
+                    (&binning.labels()[bin], if rate(bin) > all { "above" } else { "below" });
+                faults.push(format!("{label} ({:.2}%) scores {side} the mean", 100.0 * rate(bin)));
             }
         }
         (!faults.is_empty())
