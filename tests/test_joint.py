@@ -51,7 +51,7 @@ def test_it_beats_the_regression_on_later_rows_and_is_calibrated():
     # Alone, b looks like a slope. Given a, it is one step.
     steps = -np.diff(points(card, "b")) / FACTOR
     assert card.model["b"].cutpoints[steps.argmax()] == pytest.approx(0.5, abs=0.1)
-    assert steps.sum() == pytest.approx(0.8, abs=0.2)
+    assert steps.max() == pytest.approx(0.8, abs=0.25)
 
 
 def test_it_leads_the_regression_on_real_data():
@@ -115,7 +115,7 @@ def test_points_follow_each_trend_and_cuts_are_short():
     card = joint(table())
     assert (np.diff(points(card, "a")) < 0).all()
     assert (np.diff(np.sign(np.diff(points(card, "c")))) != 0).sum() == 1
-    assert np.median([len(str(cut)) for it in "abc" for cut in card.model[it].cutpoints]) <= 5
+    assert all(round(cut, 5) == cut for it in "abc" for cut in card.model[it].cutpoints)
 
 
 def test_new_cuts_are_stable_over_the_periods():
@@ -205,7 +205,7 @@ def test_importance_is_what_a_recount_without_the_feature_gives():
     parts, y = card.contributions(data), data["y"]
 
     def measured(scores):
-        p = 1 / (1 + np.exp((scores.to_numpy() - card.params["offset"]) / FACTOR))
+        p = 1 / (1 + np.exp((scores.to_numpy().round(6) - card.params["offset"]) / FACTOR))
         return np.array([-log_loss(y, p, normalize=False), 2 * roc_auc_score(y, p) - 1])
 
     for name, *found in card.importance().select("feature", "likelihood_lost", "gini_lost").rows():

@@ -13,10 +13,12 @@ use crate::stream::run_studies;
 use crate::summary::Atoms;
 use crate::util::Result;
 
-/// The share of the rows between two cuts. A value with as many rows is heavy.
-const STEP: f64 = 0.025;
+/// The share of the rows between two cuts.
+const STEP: f64 = 0.0125;
+/// A value with this share of the rows is heavy.
+const HEAVY: f64 = 0.025;
 /// Further cuts at these shares from each end.
-const TAILS: [f64; 4] = [0.0025, 0.005, 0.011, 0.017];
+const TAILS: [f64; 3] = [0.0025, 0.005, 0.011];
 
 /// An engine that asks for nothing, since only the column's summary is wanted.
 struct Unused;
@@ -79,7 +81,7 @@ fn merged(binning: &Binning, atoms: &Atoms) -> Vec<Value> {
 fn candidates(atoms: &Atoms) -> Vec<Value> {
     let (keys, count) = (atoms.keys(), atoms.len());
     let total: f64 = (0..count).map(|atom| atoms.rows(atom)).sum();
-    let is_heavy = |atom: usize| atoms.rows(atom) >= STEP * total;
+    let is_heavy = |atom: usize| atoms.rows(atom) >= HEAVY * total;
     let between =
         |last: usize, first: usize| cut_between(atoms.dtype(), keys[last][1], keys[first][0]);
     let sides = (1..count).filter(|first| is_heavy(first - 1) || is_heavy(*first));
@@ -87,15 +89,15 @@ fn candidates(atoms: &Atoms) -> Vec<Value> {
     if count < 2 {
         return cuts;
     }
-    // A heavy value counts as one step, which leaves more cuts for the values that vary.
+    // A heavy value counts as no more than that, which leaves more cuts for the values that vary.
     let mut sum = 0.0;
     let add = |atom| {
-        sum += atoms.rows(atom).min(STEP * total);
+        sum += atoms.rows(atom).min(HEAVY * total);
         sum
     };
     let running: Vec<f64> = (0..count).map(add).collect();
     let step = (STEP * sum).max(TAILS[0] * total);
-    let inner = (1..).map(|at| (f64::from(at) * step, step / 8.0)).take_while(|it| it.0 < sum);
+    let inner = (1..).map(|at| (f64::from(at) * step, step / 4.0)).take_while(|it| it.0 < sum);
     let tails = TAILS.iter().flat_map(|share| {
         [share * total, sum - share * total].map(|rows| (rows, share * total / 10.0))
     });

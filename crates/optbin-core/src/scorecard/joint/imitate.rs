@@ -16,7 +16,7 @@ use crate::util::{Result, Watch};
 
 pub(super) const SWEEPS: usize = 6;
 /// What a cut must gain, in units of twice the log-likelihood.
-const CUT_COST: f64 = 0.02;
+const CUT_COST: f64 = 0.01;
 /// A longer step in a bin's log-odds is cut short, since Newton's method may overshoot.
 const LONGEST_STEP: f64 = 1.5;
 

@@ -91,7 +91,7 @@ pub(super) fn fit(
     JointOptions { recut, always_fits }: JointOptions,
 ) -> Result<Fitted> {
     let (watch, max_features) = (table.table.watch, options.selection.max_features);
-    watch.expect(smooth::SWEEPS + imitate::SWEEPS / 2 + imitate::SWEEPS);
+    watch.expect(smooth::SWEEPS + 1 + imitate::SWEEPS);
     let features = Candidate::all(binnings, table, recut)?;
     let (rows, sample, mut warnings) = gather(&features, table)?;
     let kept = |name: &String| features.iter().position(|feature| feature.name() == name);
@@ -202,7 +202,7 @@ impl Joint<'_> {
 
     /// Cuts all features, chooses among them, and cuts the chosen ones again.
     fn choose(&mut self, most: usize, always_fits: bool) -> Result<()> {
-        imitate::sweep(&mut self.model, &mut self.terms, imitate::SWEEPS / 2)?;
+        imitate::sweep(&mut self.model, &mut self.terms, 1)?;
         let (among, features) = (self.positions(), self.model.features);
         let mut explained = Explained::new(&self.model, &among);
         if explained.separates && !always_fits {

@@ -9,7 +9,7 @@ use super::rows::Moments;
 use crate::model::Source;
 use crate::util::Result;
 
-pub(super) const SWEEPS: usize = 12;
+pub(super) const SWEEPS: usize = 16;
 /// The number of scales above 0. They run from 10⁻⁴ to 10.
 const SCALES: usize = 16;
 /// The prior variances of a missing or special bin, if it differs at all.
@@ -22,7 +22,7 @@ const LIKELY: f64 = 0.2;
 /// With this chance it is taken however many others are in doubt.
 const SURE: f64 = 0.8;
 /// Rows speak against an effect if it gives them less than this share of their chance without one.
-const REFUTED: f64 = 0.4;
+const REFUTED: f64 = 0.2;
 /// The number of noise features that a card may be expected to hold.
 const NOISE_FEATURES: f64 = 2.0;
 
