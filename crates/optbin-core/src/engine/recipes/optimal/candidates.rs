@@ -8,6 +8,7 @@ use super::scoring::Scoring;
 use crate::engine::Task;
 use crate::engine::stages::Prefix;
 use crate::options::{DEFAULT_CUTOFF, Trend};
+use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
 
 /// Classes of a multiclass target that propose cuts, the largest first.
@@ -184,7 +185,20 @@ impl<'p> Proposer<'p> {
 
     /// Whether a value in the middle is so heavy that it could be a turn of its own.
     pub fn has_heavy_middle(&self) -> bool {
-        self.heavy.iter().any(|at| (1..self.scoring.prefix.len() - 1).contains(at))
+        let (prefix, task) = (self.scoring.prefix, self.scoring.task);
+        // Its rate must differ from that of the rows around it.
+        let could_turn = |&at: &usize| {
+            let sides = [prefix.rows(0, at), prefix.rows(at + 1, prefix.len())];
+            let (from, to) = (
+                prefix.before(at, task.min_rows).unwrap_or(0),
+                prefix.after(at + 1, task.min_rows).min(prefix.len()),
+            );
+            sides[0].min(sides[1]) > 0.0
+                && self.scoring.log_likelihood(&[from, at, at + 1, to])
+                    - self.scoring.log_likelihood(&[from, to])
+                    > EVIDENCE_NATS / 2.0
+        };
+        self.heavy.iter().any(could_turn)
     }
 
     /// Both sides of each heavy value, and the ends of the smallest bins that start or end with it.

@@ -73,6 +73,9 @@ impl Scoring<'_> {
         let lacks = |class| {
             if is_wide { real(from, to, class) < 1.5 } else { real(from, to, class) == 0.0 }
         };
+        if !(lacks(0) || lacks(1)) {
+            return false;
+        }
         (0..2).any(|class| {
             lacks(class) && {
                 let (rows, all) = (real(from, to, 1 - class), real(0, prefix.len(), 1 - class));

@@ -8,19 +8,49 @@ use crate::engine::stages::programme::{Solution, beats, solve};
 use crate::options::Trend;
 use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
+use crate::util::error::fail;
 use crate::util::{ErrorKind, Result};
 
 /// Rounds of new candidates, at most.
 const ROUNDS: usize = 8;
+/// The most periods times the square of the candidates, which take a few seconds to test.
+const MOST_PERIOD_TESTS: usize = 50_000_000;
 
 pub(super) struct Search<'s> {
     pub scoring: Scoring<'s>,
     pub proposer: Proposer<'s>,
+    /// The only cuts to try among many cells, if a partition just needs mending.
+    near: Option<Vec<usize>>,
 }
 
 impl<'s> Search<'s> {
     pub fn new(scoring: Scoring<'s>) -> Self {
-        Self { scoring, proposer: Proposer::new(scoring) }
+        Self { scoring, proposer: Proposer::new(scoring), near: None }
+    }
+
+    /// A quick search for a partition that has small bins, and otherwise about these cuts.
+    pub fn near(scoring: Scoring<'s>, cuts: &[usize]) -> Self {
+        let (prefix, rows) = (scoring.prefix, scoring.task.min_rows);
+        let ends = scoring.demands.small.concat().into_iter();
+        let pressed =
+            ends.flat_map(|end| [prefix.after(end, rows), prefix.before(end, rows).unwrap_or(0)]);
+        Self { near: Some(pressed.chain(cuts.iter().copied()).collect()), ..Self::new(scoring) }
+    }
+
+    /// Moves the cuts of what such a search found, within the shape that it has.
+    pub fn mended(&self, found: Solution, trend: Trend) -> Result<Solution> {
+        let (scoring, bounds) = (self.scoring, self.scoring.bounds(&found.cuts));
+        if scoring.prefix.len() <= FEW_CELLS || scoring.task.options.max_n_prebins.is_some() {
+            return Ok(found);
+        }
+        let level = |&[from, to]: &[usize; 2]| scoring.segment(from, to, bounds.len() - 1).level;
+        let shape = match trend {
+            Trend::Auto | Trend::Monotonic => {
+                Trend::of(&bounds.array_windows().map(level).collect::<Vec<_>>())
+            }
+            asked => asked,
+        };
+        Ok(self.polished(Some(found.clone()), shape, Effort::Quick)?.unwrap_or(found))
     }
 
     /// The best partition, or `None` if the constraints allow none.
@@ -50,15 +80,19 @@ impl<'s> Search<'s> {
         let gain = |turning: &Solution| {
             self.scoring.log_likelihood(&self.scoring.bounds(&turning.cuts)) - base
         };
+        // Only beside a heavy value does the quick search fall short by much.
+        let may_miss = self.near.is_none()
+            && self.scoring.prefix.len() > FEW_CELLS
+            && self.scoring.task.options.max_n_prebins.is_none()
+            && self.proposer.has_heavy_middle();
+        let near_miss = if may_miss { 0.7 * EVIDENCE_NATS } else { f64::INFINITY };
         let mut best = None;
         for shape in self.likely_turns(&bounds) {
             let mut turning = self.best_of(&[shape], Effort::Quick)?;
-            // A turn that just misses the bar gets the search that an explicit shape would.
-            if turning
-                .as_ref()
-                .is_some_and(|it| (EVIDENCE_NATS / 3.0..=EVIDENCE_NATS).contains(&gain(it)))
-            {
-                turning = self.best_of(&[shape], Effort::Full)?;
+            // A turn that just misses the bar starts again from the cuts that an explicit shape would.
+            if turning.as_ref().is_some_and(|it| (near_miss..=EVIDENCE_NATS).contains(&gain(it))) {
+                let start = self.over(self.proposer.seeds(shape, Effort::Full), shape)?;
+                turning = self.better(turning, self.polished(start, shape, Effort::Quick)?);
             }
             best = self.better(best, turning.filter(|turning| gain(turning) > EVIDENCE_NATS));
         }
@@ -69,7 +103,7 @@ impl<'s> Search<'s> {
     /// trend.
     fn likely_turns(&self, bounds: &[usize]) -> Vec<Trend> {
         let last = bounds.len() - 1;
-        if last == 1 {
+        if last == 1 || !self.scoring.demands.small.is_empty() {
             return vec![Trend::Peak, Trend::Valley];
         }
         let level = |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], last).level;
@@ -87,11 +121,7 @@ impl<'s> Search<'s> {
         // A value that stands out in the middle can turn the shape either way.
         let in_middle =
             || bounds.array_windows().any(|&[from, to]| reversal(from, to) > EVIDENCE_NATS);
-        if !(at_start && at_end)
-            && (self.proposer.has_heavy_middle()
-                || !self.scoring.demands.small.is_empty()
-                || in_middle())
-        {
+        if !(at_start && at_end) && (self.proposer.has_heavy_middle() || in_middle()) {
             (at_start, at_end) = (true, true);
         }
         let (peak, valley) = if rises { (at_end, at_start) } else { (at_start, at_end) };
@@ -102,7 +132,7 @@ impl<'s> Search<'s> {
         let (cells, prebins) = (self.scoring.prefix.len(), self.scoring.task.options.max_n_prebins);
         let fixed = match prebins {
             Some(prebins) if prebins < cells => Some(quantiles(self.scoring.prefix, prebins)),
-            None if cells > FEW_CELLS => None,
+            None if cells > FEW_CELLS => self.near.clone(),
             _ => Some((1..cells).collect()),
         };
         let start = |shape: &Trend| {
@@ -245,6 +275,13 @@ impl<'s> Search<'s> {
         let mut found = solve(&problem, shape, bins.clone(), task.watch)?;
         problem.pairs = found.as_ref().is_some_and(|found| !problem.passes(&found.cuts));
         if problem.pairs {
+            let (cells, periods) = (boundaries.len() - 1, task.atoms.coding().periods.len());
+            if cells * cells * periods > MOST_PERIOD_TESTS {
+                fail!(
+                    Limit,
+                    "{cells} pre-bins take too long to test in {periods} periods; lower `max_n_prebins`, or give `stable_by` longer periods"
+                );
+            }
             found = solve(&problem, shape, bins, task.watch)?;
         }
         found.iter_mut().flat_map(|found| &mut found.cuts).for_each(|cut| *cut = boundaries[*cut]);

@@ -46,14 +46,19 @@ pub(super) fn with_small_groups(
         tried.push(group.runs[0]);
         let demands =
             Demands { small: [&allowed[..], &group.runs].concat(), ..scoring.demands.clone() };
-        let found = Search::new(Scoring { demands: &demands, ..scoring }).best(trend)?;
+        let found =
+            Search::near(Scoring { demands: &demands, ..scoring }, &solution.cuts).best(trend)?;
         if let Some(found) =
             found.filter(|found| likelihood(found) - likelihood(&solution) > group.bar)
         {
             (solution, allowed) = (found, demands.small);
         }
     }
-    Ok(solution)
+    if allowed.is_empty() {
+        return Ok(solution);
+    }
+    let demands = Demands { small: allowed, ..scoring.demands.clone() };
+    Search::new(Scoring { demands: &demands, ..scoring }).mended(solution, trend)
 }
 
 fn strongest(
