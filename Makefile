@@ -32,7 +32,7 @@ quality: build .venv/.bench
 	$(BIN)/python benches/quality.py
 	$(BIN)/python benches/defaults.py
 	$(BIN)/python benches/joint.py
-	$(BIN)/python benches/scorecard.py gini agreement
+	$(BIN)/python benches/scorecard.py agreement
 	$(BIN)/python benches/engines.py quality
 
 build: .venv/.demo

@@ -1,24 +1,19 @@
-"""Scorecards beside optbinning's: held-out Gini, and the time to build and to score.
+"""Scorecards beside optbinning's: the time to build and to score.
 
-Run it whole, or name parts: `python benches/scorecard.py gini speed interfaces agreement`.
+Run it whole, or name parts: `python benches/scorecard.py speed interfaces agreement`.
 """
 
 import sys
 import tempfile
 import time
 import warnings
-from functools import partial
 
 import numpy as np
 import optbin
 import polars as pl
 from peers import SHAPES
-from quality import FOLDS
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
 from timing import BINARY_SETS, DATA, ms, report, seconds, times
-
-REPEATS = 3
 
 
 def our_card(data):
@@ -38,39 +33,6 @@ def peer_card(data, **options):
 
 def as_pandas(frame):
     return frame.to_pandas().astype(dict.fromkeys(frame.select(pl.col(pl.String)).columns, object))
-
-
-def held_out_gini(data, card_of):
-    """In points, over stratified folds."""
-    y, found = data["target"].to_numpy(), []
-    for seed in range(REPEATS):
-        fold = np.empty(len(y), int)
-        fold[np.lexsort([np.random.default_rng(seed).random(len(y)), y])] = (
-            np.arange(len(y)) % FOLDS
-        )
-        for test in (fold == k for k in range(FOLDS)):
-            scores = card_of(data[~test]).score(data[test])
-            found.append(200 * roc_auc_score(y[test], -scores) - 100)
-    return np.mean(found)
-
-
-def gini():
-    def rows():
-        gains = []
-        for name in BINARY_SETS:
-            data = as_pandas(pl.read_parquet(DATA / f"{name}.parquet"))
-            own, plain = held_out_gini(data, our_card), held_out_gini(data, peer_card)
-            measured = plain
-            if data.isna().any(axis=None):
-                measured = held_out_gini(data, partial(peer_card, metric_missing="empirical"))
-            gains.append((own - plain, own - measured))
-            yield name, f"{own:.2f}", f"{plain:.2f}", *(f"{gain:+.2f}" for gain in gains[-1])
-        yield "mean", "", "", *(f"{gain:+.2f}" for gain in np.mean(gains, axis=0))
-
-    # By default optbinning gives missing values WoE 0. The last column has it measure them.
-    header = ["data", "optbin", "optbinning", "gain", 'gain over metric_missing="empirical"']
-    title = f"Held-out Gini in points: {FOLDS} folds, {REPEATS} times; 7 bins of 5%"
-    report(title, header, rows())
 
 
 def generated(rows=1_000_000, width=30):
@@ -162,6 +124,6 @@ def agreement():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    parts = {part.__name__: part for part in (gini, speed, interfaces, agreement)}
+    parts = {part.__name__: part for part in (speed, interfaces, agreement)}
     for name in sys.argv[1:] or parts:
         parts[name]()
