@@ -102,7 +102,7 @@ def test_auto_turns_only_on_evidence():
     random = np.random.default_rng(0)
     noise = {f"x{i}": random.normal(size=3000) for i in range(100)}
     trends = optbin.obwoe(noise, random.random(3000) < 0.2).summary()["trend"]
-    assert trends.is_in(["peak", "valley"]).sum() <= 15
+    assert trends.is_in(["peak", "valley"]).sum() <= 10
 
 
 def test_max_n_prebins_cuts_at_quantiles():
