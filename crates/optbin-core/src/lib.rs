@@ -28,7 +28,7 @@ pub use engine::{Binner, Bins, Partition, Settings, Task, stages};
 pub use fit::{Request, Study, binary_cut, fit};
 pub use model::{Bin, Binning, Model, Output};
 pub use options::{Constraints, Missing, Options, Special, Trend, Unseen};
-pub use scorecard::{CardOptions, JointOptions, Scaling, Scorecard};
+pub use scorecard::{CardOptions, JointOptions, Scaling, Scorecard, validation};
 pub use summary::{Detail, Probe};
 pub use target::{Outcome, Target, TargetKind, TargetOptions, WeightType};
 pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
@@ -43,9 +43,9 @@ pub mod details {
     pub use crate::options::Objective;
     pub use crate::score::Reason;
     pub use crate::scorecard::{
-        Band, Baseline, CardParts, CardTerm, Cutoff, Distribution, DropReason, Dropped, Edges,
-        Estimate, JointFit, JointTerm, Method, Rates, ReasonRules, Regression, SampleSummary,
-        SelectionRules, ShapePoint, Step, Stepwise, Validation, WrongSign,
+        Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, JointFit,
+        JointTerm, Method, ReasonRules, Regression, SelectionRules, ShapePoint, Step, Stepwise,
+        WrongSign,
     };
     pub use crate::stats::{Counts, Discrimination, Evidence, Measure, ShiftSize};
     pub use crate::summary::{Atoms, Summary};

@@ -17,8 +17,9 @@ mod _core {
         engines::{Breaks, binary_cut, catalogue},
         files::{load, loads, write_file},
         model::{Model, Origin, Screening},
-        scorecard::{Scorecard, Validation},
+        scorecard::Scorecard,
         scorer::Scorer,
+        validation::Validation,
     };
     #[pymodule_export]
     use crate::convert::{

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import polars as pl
 
 from optbin import _backends, _core
-from optbin._backends import Scorers, memory, plugin, reading
+from optbin._backends import Scorers, memory, plugin
 from optbin._export import sql
-from optbin._input.arguments import WeightType, checked_count
+from optbin._input.arguments import checked_count
 from optbin._input.frames import Frame, Library, Table
-from optbin._input.rows import roles_of
-from optbin._input.samples import DEVELOPMENT, each_sample
 from optbin._input.values import to_plain
 from optbin._model import Model
 from optbin._present import display
-from optbin._scorecard.validation import Validation, checked_edges
+from optbin._scorecard.validating import Validating
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 Output = Literal["score", "probability", "points"]
 
 
-class Scorecard:
+class Scorecard(Validating):
     """Points per bin that add up to a score, from `scorecard` or `load`. It never changes."""
 
     __module__ = "optbin"
@@ -148,72 +146,6 @@ class Scorecard:
         """One SELECT with the columns of `exprs`. The other arguments are `Model.to_sql`'s."""
         source = self._model._source(table, types)
         return sql.select(self._scorers.of(output), dialect, source, keep, names)
-
-    def validate(
-        self,
-        samples: Any = None,
-        *,
-        target: Any = None,
-        weights: Any = None,
-        weight_type: WeightType | None = None,
-        bands: int | Iterable[float] = 10,
-        cutoffs: int | Iterable[float] = 20,
-    ) -> Validation:
-        """Gini, KS, calibration, score bands, cut-offs and PSI, beside the development sample's.
-
-        Args:
-            samples: `{name: table}`. The card remembers its own rows' scores, so they need not be
-                among them.
-            target: A column's name; by default that of the fit. False stands for no target, which
-                leaves the shares and the PSI. `{name: target}` gives a sample its own, or values.
-            weights: Likewise. False counts each row once.
-            weight_type: Likewise, what the weights stand for, if not what they did in the fit.
-            bands: A number of equal parts of the development sample, or the scores between bands.
-            cutoffs: Likewise, for the cut-off table.
-        """
-        edges = checked_edges("bands", bands), checked_edges("cutoffs", cutoffs)
-        features = self._scorers.of("score").features()
-
-        def validated(name: str, data: Any, **given: Any) -> _core.Validation:
-            with reading(data, features, roles_of(self._core.origin(), data, **given)) as rows:
-                return self._core.validate(name, rows, *edges)
-
-        parts = [self._core.validate(DEVELOPMENT, None, *edges)]
-        parts += each_sample(
-            samples, validated, target=target, weights=weights, weight_type=weight_type
-        )
-        return Validation(_core.Validation(parts), self._model._library)
-
-    def report(
-        self,
-        path: str | os.PathLike[str],
-        samples: Any = None,
-        *,
-        title: str | None = None,
-        target: Any = None,
-        weights: Any = None,
-        weight_type: WeightType | None = None,
-        bands: int | Iterable[float] = 10,
-        cutoffs: int | Iterable[float] = 20,
-    ) -> None:
-        """Write all that a validator reads, as one ".html" page or one ".xlsx" workbook.
-
-        The other arguments are those of `validate`.
-        """
-        from optbin._present import report
-
-        def contents() -> report.Report:
-            found = self.validate(
-                samples,
-                target=target,
-                weights=weights,
-                weight_type=weight_type,
-                bands=bands,
-                cutoffs=cutoffs,
-            )
-            return report.of_scorecard(self, title, found, samples, weights)
-
-        report.write(path, contents)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one JSON file for `optbin.load`. If that fails, an older file stays whole."""

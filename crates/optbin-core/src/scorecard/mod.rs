@@ -12,7 +12,7 @@ mod regression;
 mod rounding;
 mod scaling;
 mod scoring;
-mod validation;
+pub mod validation;
 
 pub use card::{CardParts, CardTerm, DropReason, Dropped, Method, Scorecard, Step};
 pub(crate) use distribution::CountScores;
@@ -25,4 +25,3 @@ pub(crate) use regression::NewtonStep;
 pub use regression::{Estimate, Regression, SelectionRules, Stepwise, WrongSign};
 pub use scaling::Scaling;
 pub use scoring::CardOutput;
-pub use validation::{Band, Cutoff, Edges, Rates, SampleSummary, Validation};

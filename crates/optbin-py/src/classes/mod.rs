@@ -9,3 +9,4 @@ mod model_tables;
 mod row;
 pub mod scorecard;
 pub mod scorer;
+pub mod validation;

@@ -1,9 +1,9 @@
-//! A scorecard and its validation.
+//! A scorecard.
 
 use std::path::PathBuf;
 
 use numpy::PyArray1;
-use optbin_core::details::{self, Edges, Method, SelectionRules, Stepwise, WrongSign};
+use optbin_core::details::{self, Method, SelectionRules, Stepwise, WrongSign};
 use optbin_core::internal::CardOutput;
 use optbin_core::{CardOptions, JointOptions, Scaling};
 use pyo3::prelude::*;
@@ -69,21 +69,6 @@ impl CardArgs {
 struct Reason<'py> {
     terms: Bound<'py, PyArray1<i32>>,
     lost: Bound<'py, PyArray1<f64>>,
-}
-
-#[derive(FromPyObject)]
-enum GivenEdges {
-    Parts(usize),
-    Scores(Vec<f64>),
-}
-
-impl From<GivenEdges> for Edges {
-    fn from(given: GivenEdges) -> Self {
-        match given {
-            GivenEdges::Parts(parts) => Self::Parts(parts),
-            GivenEdges::Scores(scores) => Self::Scores(scores),
-        }
-    }
 }
 
 #[pymethods]
@@ -200,64 +185,11 @@ impl Scorecard {
         Ok(ranks.into_iter().map(arrays).collect())
     }
 
-    /// With no rows, it describes those of the fit.
-    fn validate(
-        &self,
-        py: Python<'_>,
-        name: String,
-        rows: Option<Rows>,
-        bands: GivenEdges,
-        cutoffs: GivenEdges,
-    ) -> PyResult<Validation> {
-        let (bands, cutoffs) = (bands.into(), cutoffs.into());
-        let mut found = match rows {
-            Some(rows) => rows.with(py, |table| self.0.validate(Some(table), &bands, &cutoffs))?,
-            None => self.0.validate(None, &bands, &cutoffs).or_raise()?,
-        };
-        warn(py, std::mem::take(&mut found.warnings))?;
-        Ok(Validation(vec![(name, found)]))
-    }
-
     fn to_json(&self) -> String {
         self.0.to_json()
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
         py.detach(|| self.0.save(path)).or_raise()
-    }
-}
-
-/// The tables of some named samples.
-#[pyclass(frozen, module = "optbin._core")]
-pub struct Validation(Vec<(String, details::Validation)>);
-
-impl Validation {
-    fn samples(&self) -> Vec<(&str, &details::Validation)> {
-        self.0.iter().map(|(name, found)| (name.as_str(), found)).collect()
-    }
-}
-
-#[pymethods]
-impl Validation {
-    /// The samples of all parts, in their order.
-    #[new]
-    fn new(parts: Vec<PyRef<'_, Self>>) -> Self {
-        Self(parts.iter().flat_map(|part| part.0.clone()).collect())
-    }
-
-    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::summary(py, &self.samples())
-    }
-
-    fn bands<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::bands(py, &self.samples())
-    }
-
-    fn calibration<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::calibration(py, &self.samples())
-    }
-
-    fn cutoffs<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::cutoffs(py, &self.samples())
     }
 }
