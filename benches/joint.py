@@ -81,6 +81,8 @@ MODELS = {
     "WoE card": ours(),
     "joint": ours(method="joint"),
     "joint, 10 bins of 1%": ours(FINE, method="joint"),
+    "joint, 5 pairs": ours(method="joint", pairs=5),
+    "joint, 5 pairs, bins of 1%": ours({"bin_cutoff": 0.01}, method="joint", pairs=5),
     "stepwise, 10 features": ours(stepwise=True, max_features=10),
     "joint, 10 features": ours(method="joint", max_features=10),
     "EBM": ebm,

@@ -17,7 +17,7 @@ NOTICE = "# Written by scripts/generate_engines.py from the catalogue; edit that
 
 def has_function(entry):
     """Whether the R package has the engine."""
-    return entry["algorithm"] not in ("optimal", "binary_cut")
+    return entry["algorithm"] not in ("optimal", "binary_cut", "quantile")
 
 
 def name_of(entry):

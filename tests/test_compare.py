@@ -81,7 +81,7 @@ def test_several_classes_are_summed(loans):
     noise = np.random.default_rng(1).normal(0, 2, 4000)
     data = loans.with_columns(y=np.digitize(loans["age"].to_numpy() + noise, [-1, 1]))
     ranking = optbin.compare(data, "y", "age", target_type="multiclass")
-    assert sorted(ranking["algorithm"]) == ["jedi_mwoe", "optimal"]
+    assert sorted(ranking["algorithm"]) == ["jedi_mwoe", "optimal", "quantile"]
     assert ranking["held_out_iv"].to_list() == pytest.approx(ranking["iv"].to_list(), rel=0.25)
     assert optbin.compare(data, "y", "age", ["jedi_mwoe"]).height == 1
 

@@ -119,7 +119,7 @@ def test_levels_in_a_given_order_equal_brute_force(trend):
         ({"keep_cuts": [float("inf")]}, "not finite"),
         ({"keep_cuts": ["a"]}, "not a value of a column of type integer"),
         ({"max_bin_share": 0.1, "bin_cutoff": 0.2}, "below `bin_cutoff`"),
-        ({"objective": "variance"}, "for a continuous target"),
+        ({"objective": "variance"}, "for a binary target; choose iv"),
         ({"min_events": 3, "target_type": "continuous"}, "no meaning"),
     ],
 )

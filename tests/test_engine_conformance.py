@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 from engine_cases import each_engine, fit, generated, label
 from optbin import _core
+from scipy.special import digamma
 from support import BINARY_SETS, real, woe_and_iv
 
 # Up to 8,192 rows a column is sorted outright; above, it is bucketed and probed.
@@ -55,7 +56,12 @@ def check(binning, x, y, limits):
         assert regular["count"].min() >= limits["bin_cutoff"] * len(x) - 1e-9
     assert (regular.height >= limits["min_bins"]) or binning.status != "ok"
     assert table["woe"].is_finite().all()
-    if "laplace_smoothing" not in limits and "credibility" not in binning.note:
+    if "woe_se" in table:
+        counts = table.select("count_pos", "count_neg").to_numpy()
+        prior = counts.sum(axis=0) / counts.sum(axis=0).min()
+        shrunk = digamma(counts + prior) @ [1, -1] - math.log(prior[0] / prior[1])
+        assert regular["woe"].to_numpy() == pytest.approx(shrunk[: regular.height], abs=1e-9)
+    elif "laplace_smoothing" not in limits and "credibility" not in binning.note:
         pairs = regular.select("count_pos", "count_neg").rows()
         expected = [woe_and_iv(*pair, y.sum(), len(y) - y.sum())[0] for pair in pairs]
         assert regular["woe"].to_list() == pytest.approx(expected, abs=1e-9)

@@ -33,6 +33,11 @@ VALUES = {
     "cooling_rate": (0.5, 1),
     "adaptive_cooling": (False, 0.5),
     "seed": (7, -1),
+    "prior_strength": (30, 0),
+    "credible_level": (0.5, 1),
+    "bin_penalty": (10, -1),
+    "criterion": ("evidence", "aic"),
+    "se_rule": (3, -1),
 }
 #: Settings under which a parameter has something to decide.
 SETTINGS = {
@@ -120,7 +125,7 @@ def test_an_engine_names_those_that_take_what_it_cannot():
     with pytest.raises(TypeError, match="use ob_categorical_jedi"):
         optbin.engines.ob_numerical_jedi(levels["y"], levels["x"])
     with pytest.raises(
-        ValueError, match=r"can't take a multiclass target; use optimal, jedi_mwoe$"
+        ValueError, match=r"can't take a multiclass target; use optimal, jedi_mwoe, quantile$"
     ):
         optbin.bin_feature(numbers["y"], numbers["x"], algorithm="mob", target_type="multiclass")
     with pytest.raises(ValueError, match=r"3 classes.*jedi_mwoe"):
@@ -138,8 +143,8 @@ def test_columns_of_the_other_kind_use_optimal():
 def test_the_catalogue_lists_every_engine():
     catalogue = optbin.algorithms()
     assert catalogue.columns[:5] == ["algorithm", "kind", "mechanism", "exact", "parameters"]
-    ported = catalogue.filter(~pl.col("algorithm").is_in(["optimal", "binary_cut"]))
-    assert dict(ported["kind"].value_counts().rows()) == {"numerical": 21, "categorical": 16}
+    ported = catalogue.filter(~pl.col("algorithm").is_in(["optimal", "binary_cut", "quantile"]))
+    assert dict(ported["kind"].value_counts().rows()) == {"numerical": 22, "categorical": 17}
     names = {f"ob_{kind}_{name}" for name, kind in ported.select("algorithm", "kind").rows()}
     assert names == set(optbin.engines.__all__)
     holding = {"jedi", "jedi_mwoe", "oslp", "mblp", "ir", "udt", "fast_mdlp", "kmb", "ldb", "lpdb"}

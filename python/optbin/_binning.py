@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from optbin import _core, plots
 from optbin._backends import Scorers, memory
 from optbin._input.columns import buffers
-from optbin._input.frames import Library, Table
-from optbin._input.values import from_plain
+from optbin._input.frames import Frame, Library, Table
+from optbin._input.values import from_plain, require_type
 from optbin._present import display, tables
 
 if TYPE_CHECKING:
@@ -39,8 +41,13 @@ class Binning:
 
     @property
     def type(self) -> str:
-        """Either "numerical" or "categorical"."""
+        """One of "numerical", "categorical" and "pair"."""
         return self._core.kind
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that it reads: its own, or the two of a pair."""
+        return self._core.columns()
 
     @property
     def cutpoints(self) -> list[Any]:
@@ -64,7 +71,10 @@ class Binning:
 
     @property
     def trend(self) -> str:
-        """The shape that the WoE has: ascending, descending, peak, valley or none."""
+        """The shape that the WoE has: ascending, descending, peak, valley or none.
+
+        A pair has one along each column, as in "ascending:none".
+        """
         return self._core.trend
 
     @property
@@ -92,23 +102,36 @@ class Binning:
             ]
         return options
 
-    def table(self, *, frame: Library | None = None) -> Table:
-        """A row per bin."""
-        return tables.as_frame(tables.bins(self._alone()), frame or self._library)
+    def table(self, *, p_values: bool = False, frame: Library | None = None) -> Table:
+        """A row per bin. `p_values` adds the test of each regular bin against the one before it."""
+        require_type("True or False", p_values=p_values)
+        return tables.as_frame(tables.bins(self._alone(), p_values), frame or self._library)
+
+    def grid(self) -> tuple[list[str], list[str], NDArray[np.int64]]:
+        """A pair's cells: the labels along its first and its second column, and each `bin_id`."""
+        if (grid := self._core.grid()) is None:
+            raise ValueError(f"`{self.feature}` is one column, and only a pair has a grid")
+        return grid[0], grid[1], np.array(grid[2])
 
     def transform(self, values: Any, output: Output = "woe") -> NDArray[Any]:
         """The WoE of each value, or its "bin", "index" or "event_rate", as a NumPy array.
 
-        For a multiclass target, WoE and rates have a column per class.
+        For a multiclass target, WoE and rates have a column per class. A pair takes a table.
         """
-        scorer, inputs = self._scorers.of(output), [buffers(values, self.feature)]
+        scorer, is_pair = self._scorers.of(output), self.type == "pair"
+        if is_pair and not isinstance(values, Mapping) and np.ndim(values) == 1:
+            raise TypeError(f"the pair `{self.feature}` takes a table with both of its columns")
+        inputs = Frame(values).inputs(self.columns) if is_pair else [buffers(values, self.feature)]
         if output != "bin" and self._core.target_type != "multiclass":
             return scorer.evaluate(inputs)[0]
         outputs = memory.matrix(scorer, inputs)
         return outputs[:, 0] if outputs.shape[1] == 1 else outputs
 
     def plot(self, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
-        """Bars of each bin's count, under a line of its "woe", "event_rate" or "mean"."""
+        """Bars of each bin's count, under a line of its "woe", "event_rate" or "mean".
+
+        A pair is a heat map of that figure.
+        """
         return plots.bins(self, metric, ax=ax)
 
     def _alone(self) -> _core.Model:

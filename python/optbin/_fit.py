@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from optbin import _core
 from optbin._backends import attached, open_table
 from optbin._binning import Binning
-from optbin._input.arguments import WeightType, fit_args, own_options
+from optbin._input.arguments import WeightType, checked_pairs, fit_args, own_options
 from optbin._input.columns import buffers, is_declared_categorical, is_pandas
 from optbin._input.frames import Frame, Library, names_of, same_index
 from optbin._input.rows import Role, Rows, role_in
 from optbin._model import Model
 from optbin._notices import Progress
 
-Trend = Literal["auto", "monotonic", "ascending", "descending", "peak", "valley", "none"]
+Trend = Literal[
+    "auto", "monotonic", "ascending", "descending", "peak", "valley", "convex", "concave", "none"
+]
 TargetType = Literal["binary", "multiclass", "continuous"]
-Objective = Literal["deviation", "variance"]
+Objective = Literal["iv", "js", "hellinger", "triangular", "likelihood", "deviation", "variance"]
 
 
 class OnlyFeatures(NamedTuple):
@@ -32,6 +34,8 @@ class Prepared(NamedTuple):
     frame: Frame
     rows: Rows
     arguments: dict[str, Any]
+    #: Columns that are binned only because a pair needs them.
+    only_in_pairs: list[str]
 
 
 def obwoe(
@@ -39,6 +43,8 @@ def obwoe(
     target: Any,
     feature: Any = None,
     *,
+    exclude: Any = None,
+    pairs: Any = None,
     algorithm: str = "auto",
     min_bins: int = 2,
     max_bins: int = 7,
@@ -57,6 +63,7 @@ def obwoe(
     min_count: int = 20,
     credibility: bool = True,
     stable_by: Any = None,
+    strict: bool = False,
     min_events: float | None = None,
     min_non_events: float | None = None,
     max_bin_share: float | None = None,
@@ -78,6 +85,10 @@ def obwoe(
         target: A column's name, or one value per row.
         feature: The columns to bin. By default all but the target, weights and periods; dates and
             columns that can't be binned are then skipped with a `status`.
+        exclude: Columns to leave out.
+        pairs: Pairs of columns, as in `[("age", "income")]`, each of which gives a feature
+            `age:income` whose bins are rectangles. A number finds at most so many: those that add
+            most, beyond chance, to the features' own effects.
         algorithm: An engine's id; "auto" is the exact `optimal`.
         min_bins: The fewest regular bins. It yields when the data can't meet it.
         max_bins: The most regular bins.
@@ -102,13 +113,14 @@ def obwoe(
         min_count: The fewest rows from which a missing, special or level's rate is measured.
         credibility: With over 20 levels, `optimal` shrinks each level's rate if it has few rows.
         stable_by: A column of periods, none of which may reverse the trend beyond its noise.
+        strict: The trend and the size limits hold in every period, with no allowance for noise.
         min_events: The fewest events in a regular bin.
         min_non_events: The fewest non-events in a regular bin.
         max_bin_share: The largest share of all rows in a regular bin.
         min_woe_gap: The least difference in WoE between neighbours.
         max_p_value: The largest two-sided p-value of the difference between neighbours.
-        objective: For a continuous target, what to maximise: the bins' summed distance from the
-            overall mean (the default), or the variance that they explain.
+        objective: What `optimal` maximises. The default is the IV, or for a continuous target the
+            bins' summed "deviation" from the overall mean.
         keep_cuts: Cuts that the bins must have.
         cut_step: Cut only at multiples of this.
         allowed_cuts: Cut only at these values.
@@ -123,15 +135,19 @@ def obwoe(
         "min_woe_gap": min_woe_gap,
         "max_p_value": max_p_value,
         "objective": objective,
+        "strict": strict or None,
         "keep_cuts": keep_cuts,
         "cut_step": cut_step,
         "allowed_cuts": allowed_cuts,
         "level_order": level_order,
     }
+    wanted = checked_pairs(pairs)
     fit = prepared(
         data,
         target,
         feature,
+        exclude=exclude,
+        pairs=[] if isinstance(wanted, int) else wanted,
         algorithm=algorithm,
         min_bins=min_bins,
         max_bins=max_bins,
@@ -154,8 +170,13 @@ def obwoe(
         **{name: value for name, value in constraints.items() if value is not None},
         **engine_params,
     )
+    own, names = fit.arguments["overrides"], [] if isinstance(wanted, int) else wanted
+    of_pairs = {name: own.pop(name) for name in map(":".join, names) if name in own}
     with attached(fit.frame, fit.rows) as rows:
-        return Model(_core.Model.fit(rows, fit.arguments))
+        model = _core.Model.fit(rows, fit.arguments)
+        if wanted:
+            model = model.with_pairs(rows, wanted, {**fit.arguments, "overrides": of_pairs})
+    return Model(model.without(fit.only_in_pairs) if fit.only_in_pairs else model)
 
 
 def prepared(
@@ -163,6 +184,8 @@ def prepared(
     target: Any,
     feature: Any,
     *,
+    exclude: Any = None,
+    pairs: Sequence[Sequence[str]] = (),
     event: Any = None,
     target_type: TargetType | None = None,
     categorical: Any = None,
@@ -182,12 +205,18 @@ def prepared(
         None if stable_by is None else role_in(frame, stable_by, "periods"),
     )
     names = _feature_names(frame, feature, [role.name if role else None for role in roles])
+    if exclude is not None:
+        frame.require(left_out := dict.fromkeys(names_of(exclude)))
+        names = [name for name in names if name not in left_out]
+    in_pairs = _paired(frame, pairs, roles[0].name)
+    only_in_pairs = [name for name in in_pairs if name not in names]
+    names += only_in_pairs
     declared = [name for name in names if is_declared_categorical(frame.column(name))]
     declared += [] if categorical is None else names_of(categorical)
     shared = None if isinstance(special_values, Mapping) else special_values
     arguments = fit_args(
         {**options, "special_values": shared},
-        own_options(overrides, special_values, declared),
+        {name: {} for name in in_pairs} | own_options(overrides, special_values, declared),
         named=feature is not None,
         keep_copies=only_features or feature is not None,
         or_counts=only_features,
@@ -196,7 +225,7 @@ def prepared(
         target_type=target_type,
         weight_type=weight_type,
     )
-    return Prepared(frame, Rows(names, frame.inputs(names), *roles), arguments)
+    return Prepared(frame, Rows(names, frame.inputs(names), *roles), arguments, only_in_pairs)
 
 
 def bin_feature(
@@ -247,6 +276,17 @@ def bin_feature(
             progress=progress,
         )
         return Binning(_core.Model.fit(rows, arguments).binning(name), library)
+
+
+def _paired(frame: Frame, pairs: Sequence[Sequence[str]], target: str | None) -> list[str]:
+    """The columns of some pairs, each once."""
+    names = list(dict.fromkeys(name for pair in pairs for name in pair))
+    frame.require(names)
+    if target in names:
+        raise ValueError(f"`{target}` is the target and can't be in a pair; leave that pair out")
+    for name in filter(frame.__contains__, map(":".join, pairs)):
+        raise ValueError(f"the pair `{name}` would have the name of a column; rename that column")
+    return names
 
 
 def _feature_names(frame: Frame, feature: Any, of_roles: list[str | None]) -> list[str]:

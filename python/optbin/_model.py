@@ -10,19 +10,28 @@ from typing import TYPE_CHECKING, Any, Literal
 import polars as pl
 
 from optbin import _backends, _core, plots
-from optbin._backends import Scorers, memory, plugin, reading
+from optbin._backends import Scorers, memory, open_table, plugin, reading
 from optbin._binning import Binning, Output, library_of
 from optbin._export import sql
-from optbin._input.arguments import WeightType, checked_bin_id, checked_limit, given_rule
+from optbin._input.arguments import (
+    WeightType,
+    checked_bin_id,
+    checked_limit,
+    given_rule,
+    plain_options,
+)
+from optbin._input.columns import is_declared_categorical
 from optbin._input.frames import Frame, Library, Table, names_of
 from optbin._input.rows import Roles, roles_of, rows_of
 from optbin._input.values import plain_in, require_type
+from optbin._notices import require
 from optbin._present import display, tables
 from optbin._selection import Selection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from optbin._editor import Editor
     from optbin.plots._bins import Metric
 
 
@@ -45,9 +54,15 @@ class Model:
         """A row per feature, with its IV, KS, Gini, trend, and a status and note."""
         return self._table(self._core.summary(), frame)
 
-    def table(self, feature: Any = None, *, frame: Library | None = None) -> Table:
-        """A row per bin, of every feature or of those named."""
-        return self._table(tables.bins(self._only(feature)), frame)
+    def table(
+        self, feature: Any = None, *, p_values: bool = False, frame: Library | None = None
+    ) -> Table:
+        """A row per bin, of every feature or of those named.
+
+        `p_values` adds the test of each regular bin against the one before it.
+        """
+        require_type("True or False", p_values=p_values)
+        return self._table(tables.bins(self._only(feature), p_values), frame)
 
     def transform(self, data: Any, output: Output = "woe", keep: bool | Any = False) -> Table:
         """A column `<feature>_<output>` per feature, in the library, order and index of `data`.
@@ -121,13 +136,13 @@ class Model:
         if (cutpoints is None) == (groups is None):
             raise ValueError(f"column `{feature}`: give either cutpoints= or groups=")
         require_type("text or None", reason=reason)
-        name = self[feature].feature
+        name, columns = self[feature].feature, self[feature].columns
         given = ("groups", groups) if cutpoints is None else ("cutpoints", cutpoints)
-        with reading(data, [name], self._roles(data, target, weights, weight_type)) as rows:
+        with reading(data, columns, self._editing(data, target, weights, weight_type)) as rows:
             return Model(self._core.rebin(name, given_rule(name, *given), rows, reason))
 
     def merge(self, feature: Any, bin_ids: Iterable[int], *, reason: str | None = None) -> Model:
-        """A model in which these bins are one. A missing or special bin may join regular ones."""
+        """A model in which these bins are one. Missing and special bins may join any others."""
         if not isinstance(bin_ids, Iterable) or isinstance(bin_ids, str):
             raise TypeError(f"column `{feature}`: `bin_ids` must be a list of ids, not {bin_ids!r}")
         require_type("text or None", reason=reason)
@@ -151,7 +166,8 @@ class Model:
         """
         require_type("text or None", reason=reason)
         name = self[feature].feature
-        rows = rows_of(Frame(data), [name], self._roles(data, target, weights, weight_type))
+        roles = self._editing(data, target, weights, weight_type)
+        rows = rows_of(Frame(data), self[name].columns, roles)
         return Model(self._core.split(name, checked_bin_id(name, bin_id), rows, reason))
 
     def move(
@@ -181,8 +197,62 @@ class Model:
     ) -> Model:
         """A model with the same bins, whose counts and WoE are those of `data`."""
         require_type("text or None", reason=reason)
-        with reading(data, self.features, self._roles(data, target, weights, weight_type)) as rows:
+        with reading(
+            data, self._columns, self._editing(data, target, weights, weight_type)
+        ) as rows:
             return Model(self._core.refit(rows, reason))
+
+    def update(
+        self,
+        data: Any,
+        feature: Any,
+        *,
+        reason: str | None = None,
+        target: Any = None,
+        weights: Any = None,
+        weight_type: WeightType | None = None,
+        stable_by: Any = None,
+        **options: Any,
+    ) -> Model:
+        """A model in which one feature is searched again, or added. All other bins and edits stay.
+
+        `feature` is a column, a pair of the model, or a tuple of two columns. `options` are those of
+        `bin_feature`; for the others, a feature keeps its own. `stable_by=False` drops the periods.
+        """
+        require_type("text or None", reason=reason)
+        frame = open_table(data)
+        is_pair = isinstance(feature, tuple | list) and str(feature) not in frame
+        columns = [str(name) for name in (feature if is_pair else [feature])]
+        if feature in self:
+            columns = self[feature].columns
+        elif not is_pair and is_declared_categorical(frame.column(columns[0])):
+            options.setdefault("categorical", True)
+        periods = (self._core.origin().periods or None) if stable_by is None else stable_by
+        roles = self._roles(
+            data, target, weights, weight_type, periods=None if periods is False else periods
+        )
+        if isinstance(roles.target, str) and roles.target in columns:
+            raise ValueError(f"`{roles.target}` is the target and can't be a feature too")
+        with reading(data, columns, roles) as rows:
+            return Model(self._core.update(rows, plain_options(options), reason))
+
+    def editor(
+        self,
+        data: Any,
+        test: Any = None,
+        *,
+        target: Any = None,
+        weights: Any = None,
+        weight_type: WeightType | None = None,
+    ) -> Editor:
+        """A notebook widget in which to edit the bins on `data`, with `test` shown beside them.
+
+        Its `model` is the edited model, and its `code()` repeats the edits.
+        """
+        require("anywidget", "editor")
+        from optbin._editor import Editor
+
+        return Editor(self, data, test, target=target, weights=weights, weight_type=weight_type)
 
     def edits(self, *, frame: Library | None = None) -> Table:
         """A row per edit: what changed and why, the IV before and after, and what it breaks."""
@@ -236,13 +306,13 @@ class Model:
         if cluster is None and self._roles(data, False, weights, None).weights is None:
             target = False
         roles = self._roles(data, target, weights, weight_type, cluster=cluster)
-        rows = rows_of(Frame(data), self.features, roles)
+        rows = rows_of(Frame(data), self._columns, roles)
         later = (
-            nullcontext() if recent is None else reading(recent, self.features, self._later(roles))
+            nullcontext() if recent is None else reading(recent, self._columns, self._later(roles))
         )
         with later as recent_rows:
             found = self._core.select(rows, recent_rows, keep=kept, by_default=by_default, **limits)
-        return Selection(Model(found.model()), found.table())
+        return Selection(Model(found.model()), found.table(), found.correlations())
 
     def gains(
         self, feature: Any = None, *, confidence: float = 0.95, frame: Library | None = None
@@ -267,7 +337,7 @@ class Model:
         `bins=True` gives each bin's term, with rows for missing, special and unseen values.
         """
         require_type("True or False", bins=bins)
-        with reading(data, self.features, self._roles(data, False, weights, weight_type)) as rows:
+        with reading(data, self._columns, self._roles(data, False, weights, weight_type)) as rows:
             return self._table(self._core.psi(rows, bins), frame)
 
     def stability(
@@ -297,7 +367,7 @@ class Model:
         roles = self._roles(data, target, weights, weight_type, periods=periods)
         if roles.periods is None:
             raise ValueError("stability needs periods; name their column with by=")
-        with reading(data, self.features, roles) as rows:
+        with reading(data, self._columns, roles) as rows:
             found = self._core.stability(rows, bins)
         return self._table(tables.stability(found, self._core), frame)
 
@@ -337,10 +407,19 @@ class Model:
     def __len__(self) -> int:
         return len(self.features)
 
+    @property
+    def _columns(self) -> list[str]:
+        return self._core.columns()
+
     def _source(self, table: Any, types: Any) -> sql.Source:
         """A table in a database, which is taken to have the columns of the fit."""
         origin = self._core.origin()
-        columns = [*self._core.summary()["feature"].values, origin.target, origin.weights]
+        columns = [
+            *self._core.summary()["feature"].values,
+            *self._columns,
+            origin.target,
+            origin.weights,
+        ]
         return sql.Source.checked(table, filter(None, columns), types)
 
     def _only(self, feature: Any) -> _core.Model:
@@ -353,6 +432,12 @@ class Model:
         self, data: Any, target: Any, weights: Any, weight_type: str | None, **more: Any
     ) -> Roles:
         return roles_of(self._core.origin(), data, target, weights, weight_type, **more)
+
+    def _editing(self, data: Any, target: Any, weights: Any, weight_type: str | None) -> Roles:
+        """The roles of an edit, with the fit's periods if `data` has them."""
+        name = self._core.origin().periods
+        periods = name if name and name in open_table(data) else None
+        return self._roles(data, target, weights, weight_type, periods=periods)
 
     def _later(self, roles: Roles) -> Roles:
         """The roles of `recent` in `select`. Weights that are given as values belong to `data`."""

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from optbin import _core
 from optbin._input.frames import Library, Table
@@ -19,9 +21,15 @@ class Selection:
     """What `Model.select` decided."""
 
     __module__ = "optbin"
-    __slots__ = ("_model", "_verdicts")
+    __slots__ = ("_correlations", "_model", "_verdicts")
 
-    def __init__(self, model: Model, verdicts: Mapping[str, _core.Cells]) -> None:
+    def __init__(
+        self,
+        model: Model,
+        verdicts: Mapping[str, _core.Cells],
+        correlations: tuple[list[str], NDArray[np.float64]] | None,
+    ) -> None:
+        self._correlations = correlations
         self._model = model
         self._verdicts = verdicts
 
@@ -50,6 +58,19 @@ class Selection:
     def table(self, *, frame: Library | None = None) -> Table:
         """A row per feature, with what was measured, whether it is kept, and why."""
         return self._model._table(self._verdicts, frame)
+
+    def correlations(self, *, frame: Library | None = None) -> Table:
+        """The `correlation` of the WoE of each `feature` with each `other`, the largest first.
+
+        It has the features that passed all other rules, and each two of them once.
+        """
+        if self._correlations is None:
+            raise ValueError("no correlations were computed; give select() a max_correlation")
+        names, values = pl.Series(self._correlations[0], dtype=pl.String), self._correlations[1]
+        order = np.argsort(-np.abs(values), kind="stable")
+        weaker, stronger = (side[order] for side in np.tril_indices(len(names), -1))
+        table = {"feature": names.gather(stronger), "other": names.gather(weaker)}
+        return self._model._table(table | {"correlation": pl.Series(values[order])}, frame)
 
     def _rows(self, *columns: str) -> Iterator[tuple[Any, ...]]:
         return zip(*(self._verdicts[name].values for name in columns), strict=True)

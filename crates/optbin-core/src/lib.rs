@@ -2,6 +2,7 @@
 #![warn(missing_docs)]
 
 // `docs/architecture.md` gives the order of these layers, and `tests/test_layers.py` checks it.
+mod additive;
 mod analysis;
 mod bins;
 mod count;
@@ -11,6 +12,7 @@ mod file;
 mod fit;
 mod model;
 mod options;
+mod pairs;
 mod remote;
 mod score;
 mod scorecard;
@@ -28,6 +30,7 @@ pub use engine::{Binner, Bins, Partition, Settings, Task, stages};
 pub use fit::{Request, Study, binary_cut, fit};
 pub use model::{Bin, Binning, Model, Output};
 pub use options::{Constraints, Missing, Options, Special, Trend, Unseen};
+pub use pairs::Pairs;
 pub use scorecard::{CardOptions, JointOptions, Scaling, Scorecard, validation};
 pub use summary::{Detail, Probe};
 pub use target::{Outcome, Target, TargetKind, TargetOptions, WeightType};
@@ -36,7 +39,7 @@ pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
 /// The types inside options and results. Most programs never have to name them.
 pub mod details {
     pub use crate::analysis::{
-        BinInPeriod, BinShift, Gain, NoiseLimit, Period, Shift, Stability, Verdict,
+        BinInPeriod, BinShift, Correlations, Gain, NoiseLimit, Period, Shift, Stability, Verdict,
     };
     pub use crate::fit::Breaks;
     pub use crate::model::{Action, Edit, Feature, Origin, Skipped, TableColumn, Transformed};

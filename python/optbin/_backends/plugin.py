@@ -28,6 +28,8 @@ def expressions(scorer: _core.Scorer, values: pl.Expr | None = None) -> list[pl.
 
     `values` stand in for the scorer's one feature. A single output then keeps their name.
     """
+    if values is not None and len(scorer.features()) > 1:
+        raise ValueError("a pair reads two columns, and this is one; use its model's exprs()")
     # The outputs share a number, so a feature's unseen values warn once for them all.
     number = next(_numbers)
 

@@ -35,8 +35,8 @@ def fit_args(
         frame: The library in which the model gives its tables.
     """
     return {
-        "options": _plain_options(options),
-        "overrides": {name: _plain_options(own) for name, own in overrides.items()},
+        "options": plain_options(options),
+        "overrides": {name: plain_options(own) for name, own in overrides.items()},
         "named": named,
         "keep_copies": keep_copies,
         "or_counts": or_counts,
@@ -72,6 +72,22 @@ def given_rule(feature: str, kind: str, values: Any) -> dict[str, Any]:
     return {kind: plain_in(f"column `{feature}`", values)}
 
 
+def checked_pairs(given: Any) -> int | list[list[str]]:
+    """A number of pairs to find, or the two names of each."""
+    if given is None or (isinstance(given, numbers.Integral) and type(given) is not bool):
+        return checked_count("pairs", given) if given else 0
+
+    def is_list(items: Any) -> bool:
+        return isinstance(items, Iterable) and not isinstance(items, str | Mapping)
+
+    pairs = [list(it) if is_list(it) else [] for it in given] if is_list(given) else [[]]
+    if any(len(pair) != 2 for pair in pairs):
+        raise TypeError(
+            f'`pairs` can\'t be {given!r}; give a number, or a list such as [("age", "income")]'
+        )
+    return [[str(name) for name in pair] for pair in pairs]
+
+
 def checked_bin_id(feature: Any, given: Any) -> int:
     if not isinstance(given, numbers.Integral) or isinstance(given, bool):
         raise TypeError(
@@ -98,7 +114,7 @@ def checked_limit(name: str, given: Any) -> float | None:
     return float(given)
 
 
-def _plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
+def plain_options(options: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: plain_in(f"`{name}`", _special_groups(value) if name == "special_values" else value)
         for name, value in options.items()

@@ -68,9 +68,9 @@ def _array(kind: str, values: list[Any]) -> Any:
     return np.fromiter(values, object, len(values))
 
 
-def bins(model: _core.Model) -> Columns:
+def bins(model: _core.Model, p_values: bool = False) -> Columns:
     """A row per bin. A single feature's bounds take its own type if no float can hold them."""
-    columns, features = model.bins(), model.features()
+    columns, features = model.bins(p_values), model.features()
     if len(features) != 1:
         return columns
     binning = model.binning(features[0])

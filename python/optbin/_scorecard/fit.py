@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from optbin import _core
 from optbin._backends import reading
-from optbin._input.arguments import WeightType, checked_count
+from optbin._input.arguments import WeightType, checked_count, checked_pairs
 from optbin._input.frames import names_of
 from optbin._input.values import require_type, to_plain
 from optbin._model import Model
@@ -23,6 +23,7 @@ def scorecard(
     *,
     method: Literal["woe", "joint"] = "woe",
     recut: bool = True,
+    pairs: Any = 0,
     feature: Any = None,
     keep: Any = None,
     target: Any = None,
@@ -48,6 +49,7 @@ def scorecard(
         method: "woe" is a logistic regression on the model's WoE. "joint" chooses all cuts and
             points together and shrinks them by the evidence, which is more accurate.
         recut: Whether a joint fit may choose new cuts and groups. Edited ones stay anyway.
+        pairs: For a joint fit, the most terms of two features to find, or a list of such pairs.
         feature: The candidates; by default every binned feature.
         keep: Those of them that must be on the card.
         target: A column's name or one value per row; by default the column of the model's fit.
@@ -76,6 +78,8 @@ def scorecard(
         stable_by = (model._core.origin().periods or None) if stable_by is None else stable_by
     elif stable_by is not None:
         raise ValueError('`stable_by` is for the new cuts of method="joint"; pass it to obwoe()')
+    if (pairs := checked_pairs(pairs)) and method != "joint":
+        raise ValueError('`pairs` is for method="joint"; for a regression, pass it to obwoe()')
     roles = model._roles(data, target, weights, weight_type, periods=stable_by, cluster=cluster)
     features = model._only(feature).features()
     if feature is None and isinstance(roles.cluster, str):
@@ -85,6 +89,7 @@ def scorecard(
         "keep": [] if keep is None else list(dict.fromkeys(names_of(keep))),
         "joint": method == "joint",
         "recut": bool(recut),
+        "pairs": pairs,
         "always_fits": _always_fits,
         "points": float(points),
         "odds": float(odds),
@@ -97,5 +102,7 @@ def scorecard(
         if max_features is None
         else checked_count("max_features", max_features),
     }
-    with reading(data, features, roles) as rows:
+    listed = [name for pair in ([] if isinstance(pairs, int) else pairs) for name in pair]
+    columns = model._only(list(dict.fromkeys(features + listed))).columns()
+    with reading(data, columns, roles) as rows:
         return Scorecard(_core.Scorecard.fit(model._core, rows, arguments))

@@ -473,3 +473,44 @@ def ob_categorical_sab(
         **options: These and the limits are as for `optbin.bin_feature`.
     """
     return call("categorical", "sab", locals())
+
+
+def ob_categorical_orbe(
+    target: Any,
+    feature: Any,
+    min_bins: int = 3,
+    max_bins: int = 5,
+    bin_cutoff: float = 0.05,
+    max_n_prebins: int | None = 200,
+    *,
+    monotonic_trend: Trend = "auto",
+    laplace_smoothing: float = 0.0,
+    prior_strength: int = 1,
+    credible_level: float = 0.95,
+    bin_penalty: int = 0,
+    criterion: str = "predictive",
+    se_rule: int = 0,
+    **options: Any,
+) -> Binning:
+    """Bin one categorical feature with `orbe`.
+
+    Orders levels by their posterior rate, then the same programme with no term for the order.
+
+    When to pick it: Small samples, where the number of bins should follow the evidence and each WoE
+    needs an interval.
+
+    Args:
+        target: One class per row.
+        feature: One value per row.
+        prior_strength: The rows of the rarer class that the prior counts as. It takes a number from
+            0.01 to 1000000.
+        credible_level: The chance that a WoE lies in the interval which the table gives. It takes a
+            number above 0 and below 1.
+        bin_penalty: The nats that each further bin must gain. It takes a number of 0 or more.
+        criterion: A bin's score: the leave-one-out log-probability of its rows, or their marginal
+            likelihood. It takes one of predictive, evidence.
+        se_rule: Take the most bins whose score is within so many standard errors of the best. It
+            takes a number of 0 or more.
+        **options: These and the limits are as for `optbin.bin_feature`.
+    """
+    return call("categorical", "orbe", locals())

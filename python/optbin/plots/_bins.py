@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from optbin.plots import _style
+from optbin.plots._pair import heat_map
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +21,8 @@ Metric = Literal["woe", "event_rate", "mean"]
 def bins(binning: Binning, metric: Metric = "woe", *, ax: Axes | None = None) -> Axes:
     """Bars of each bin's count, under a line of its "woe", "event_rate" or continuous "mean".
 
-    Missing and special bins are hatched and stand apart. The line is on a twin of `ax`.
+    Missing and special bins are hatched and stand apart. The line is on a twin of `ax`. A pair is
+    a heat map; for a multiclass target, of the last class.
     """
     table: pl.DataFrame = binning.table(frame="polars")
     target_type = binning._core.target_type
@@ -30,6 +32,15 @@ def bins(binning: Binning, metric: Metric = "woe", *, ax: Axes | None = None) ->
             f"`metric` can't be {metric!r} for a {target_type} target; "
             f"choose one of {', '.join(metrics)}"
         )
+    title = f"{_style.shortened(binning.feature, 50)}: IV {binning.iv:.3f}"
+    if binning.type == "pair":
+        suffix = binning._core.suffixes()[-1]
+        values, shares = table[metric + suffix].to_numpy(), table["share"].to_numpy()
+        spec = ".1%" if metric == "event_rate" else ".3g" if metric == "mean" else ".2f"
+        texts = [f"bin {at}: {x:{spec}}\n{shares[at]:.0%} of rows" for at, x in enumerate(values)]
+        centre = 0.0 if metric == "woe" else np.nansum(values * shares)
+        label = {"woe": "WoE"}.get(metric, metric.replace("_", " ")) + suffix.replace("_", " ", 1)
+        return heat_map(binning, values, texts, centre=centre, label=label, title=title, ax=ax)
     longest = max(len(_style.shortened(label)) for label in table["bin"])
     ax = _style.axes(ax, min(16, max(7, 2 + 0.32 * table.height)), 3.4 + 0.06 * longest)
     entries = _bars(ax, table, binning.n_bins)
@@ -38,7 +49,7 @@ def bins(binning: Binning, metric: Metric = "woe", *, ax: Axes | None = None) ->
         ax.axvline(binning.n_bins - 0.5, color="grey", linestyle=":", linewidth=1)
     ax.set_xlim(-0.6, table.height - 0.4)
     _style.label_columns(ax, table["bin"], every=table.height <= 80)
-    _style.title(ax, f"{_style.shortened(binning.feature, 50)}: IV {binning.iv:.3f}")
+    _style.title(ax, title)
     _style.legend(ax, entries, 5)
     return ax
 

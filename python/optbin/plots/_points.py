@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from optbin.plots import _style
+from optbin.plots._pair import heat_map
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -25,6 +26,14 @@ def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
         raise ValueError(f"`{binning.feature}` is not on the card; dropped() says why")
     table: pl.DataFrame = card.points(frame="polars")
     table = table.filter(pl.col("bin_id") >= 0, feature=binning.feature)
+    table = table.unique("bin_id", keep="first", maintain_order=True)
+    title = f"Points of {_style.shortened(binning.feature, 50)}"
+    if binning.type == "pair":
+        values = table["points"].to_numpy()
+        texts = [f"bin {at}\n{x:.4g}" for at, x in enumerate(values)]
+        shares = table["share"].fill_null(1 / len(values)).to_numpy()
+        scale: dict[str, Any] = {"centre": values @ shares, "reverse": card.params["factor"] > 0}
+        return heat_map(binning, values, texts, label="points", title=title, ax=ax, **scale)
     longest = max(len(_style.shortened(label)) for label in table["bin"])
     ax = _style.axes(ax, min(16, max(7, 2 + 0.4 * table.height)), 3.4 + 0.06 * longest)
     places = np.arange(table.height)
@@ -40,7 +49,7 @@ def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
         ax.axvline(binning.n_bins - 0.5, color="grey", linestyle=":", linewidth=1)
     ax.set(xlim=(-0.6, table.height - 0.4), ylabel="points")
     _style.label_columns(ax, table["bin"], every=table.height <= 80)
-    _style.title(ax, f"Points of {_style.shortened(binning.feature, 50)}")
+    _style.title(ax, title)
     _style.legend(ax, entries)
     return ax
 

@@ -19,8 +19,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from optbin._fit import OnlyFeatures, Trend, obwoe
-from optbin._input.arguments import WeightType
+from optbin._fit import Objective, OnlyFeatures, Trend, obwoe
+from optbin._input.arguments import WeightType, checked_pairs
 from optbin._input.columns import as_series, greater_of_two, is_pandas
 from optbin._input.frames import Frame, same_index
 from optbin._input.rows import Roles
@@ -36,6 +36,8 @@ class Binned(BaseEstimator):  # type: ignore[misc]
     _OWN: ClassVar[tuple[str, ...]] = ()
 
     feature: Any = None
+    exclude: Any = None
+    pairs: Any = None
     algorithm: str = "auto"
     min_bins: int = 2
     max_bins: int = 7
@@ -56,6 +58,8 @@ class Binned(BaseEstimator):  # type: ignore[misc]
     max_bin_share: float | None = None
     min_woe_gap: float | None = None
     max_p_value: float | None = None
+    objective: Objective | None = None
+    strict: bool = False
     keep_cuts: Any = None
     cut_step: float | None = None
     allowed_cuts: Any = None
@@ -145,13 +149,15 @@ class Binned(BaseEstimator):  # type: ignore[misc]
         names = self._names()
         known = {**dict(enumerate(names)), **dict(zip(_labels(X), names, strict=False))}
         options: dict[str, Any] = self.get_params(deep=False)
-        for option in ("feature", "categorical", "keep"):
+        for option in ("feature", "exclude", "categorical", "keep"):
             if (given := options.get(option)) is not None:
                 listed = [given] if np.ndim(given) == 0 and not isinstance(given, set) else given
                 options[option] = [known.get(column, column) for column in listed]
         for option in ("special_values", "overrides"):
             if isinstance(given := options[option], Mapping):
                 options[option] = {known.get(column, column): it for column, it in given.items()}
+        if isinstance(checked_pairs(given := options["pairs"]), list):
+            options["pairs"] = [[known.get(column, column) for column in pair] for pair in given]
         del options["engine_params"]
         return {**options, **(self.engine_params or {})}
 

@@ -15,7 +15,7 @@ from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from optbin._backends import memory
 from optbin._binning import Binning, Output
-from optbin._fit import Objective, TargetType, bin_feature
+from optbin._fit import TargetType, bin_feature
 from optbin._input.columns import as_series
 from optbin._input.frames import Frame
 from optbin._notices import OptbinWarning
@@ -35,7 +35,7 @@ class WoEEncoder(TransformerMixin, Binned):  # type: ignore[misc]
         output: "woe", the "bin" label, its "index" or its "event_rate".
         weight_type: Under "auto", whole weights that could be counts or amounts are counts.
         engine_params: The engine's own parameters, as a dict.
-        feature, categorical, special_values, overrides: These name a column by its label or its
+        feature, pairs, categorical, special_values, overrides: These name a column by its label or its
             position.
 
     Attributes:
@@ -48,7 +48,6 @@ class WoEEncoder(TransformerMixin, Binned):  # type: ignore[misc]
     _OWN = ("output",)
 
     target_type: TargetType | None = None
-    objective: Objective | None = None
     output: Output = "woe"
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, stable_by: Any = None) -> WoEEncoder:
@@ -120,7 +119,7 @@ class WoEEncoder(TransformerMixin, Binned):  # type: ignore[misc]
         check_is_fitted(self, "model_")
         given = dict(zip(self._names(), _check_feature_names_in(self, input_features), strict=True))
         names = [
-            f"{given[feature]}{name.removeprefix(feature)}"
+            ":".join(given[it] for it in self.model_[feature].columns) + name.removeprefix(feature)
             for feature in self.model_
             for name in self.model_[feature]._scorers.of(self.output).names()
         ]

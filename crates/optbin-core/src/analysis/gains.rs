@@ -53,7 +53,7 @@ impl Binning {
         }
         let z = critical_z(1.0 - confidence);
         let (target, bins, (measure, lanes)) = (self.target(), self.bins(), self.effective());
-        let mut gains = Vec::new();
+        let (prior, mut gains) = (self.options().prior(&measure), Vec::new());
         for class in 0..target.outputs() {
             let mut order: Vec<usize> = (0..bins.len()).collect();
             order.sort_by(|a, b| bins[*b].woe[class].total_cmp(&bins[*a].woe[class]));
@@ -70,9 +70,13 @@ impl Binning {
                     );
                     (own.0 / all.0, own.1 / all.1)
                 });
-                let error = self
-                    .is_measured(bin_id)
-                    .then(|| self.standard_error(&measure, &lanes[bin_id], class));
+                let interval = self.is_measured(bin_id).then(|| match &prior {
+                    Some(prior) => prior.posterior(&lanes[bin_id]).interval(confidence),
+                    None => {
+                        let reach = z * self.standard_error(&measure, &lanes[bin_id], class);
+                        [woe - reach, woe + reach]
+                    }
+                });
                 gains.push(Gain {
                     feature: self.feature(),
                     class,
@@ -87,12 +91,25 @@ impl Binning {
                     lift: lift(counts),
                     cum_lift: lift(&so_far),
                     woe,
-                    woe_low: error.map(|error| woe - z * error),
-                    woe_high: error.map(|error| woe + z * error),
+                    woe_low: interval.map(|ends| ends[0]),
+                    woe_high: interval.map(|ends| ends[1]),
                 });
             }
         }
         Ok(gains)
+    }
+
+    /// For the bins of `orbe`: each WoE's standard error, and the ends of its credible interval.
+    pub fn credible_intervals(&self) -> Option<Vec<Option<[f64; 3]>>> {
+        let (measure, lanes) = self.effective();
+        let prior = self.options().prior(&measure)?;
+        let level = self.options().params.get("credible_level")?.as_f64()?;
+        let of_bin = |(bin, lanes): (usize, &Vec<f64>)| {
+            let belief = self.is_measured(bin).then(|| prior.posterior(lanes))?;
+            let [low, high] = belief.interval(level);
+            Some([belief.std_error(), low, high])
+        };
+        Some(lanes.iter().enumerate().map(of_bin).collect())
     }
 
     /// The standard error of a WoE: that of the log of a ratio of two shares (Katz), or of a bin's

@@ -5,7 +5,8 @@ mod gains;
 mod monitor;
 mod screen;
 
+pub(crate) use edit::logged;
 pub use gains::Gain;
 pub use monitor::{BinInPeriod, BinShift, Period, Shift, Stability};
-pub(crate) use screen::inflation;
-pub use screen::{Criteria, NoiseLimit, Verdict};
+pub(crate) use screen::inflation_in;
+pub use screen::{Correlations, Criteria, NoiseLimit, Verdict};

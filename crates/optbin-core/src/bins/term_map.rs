@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BinMap, UnseenRows};
+use super::{BinKind, BinMap, PairMap, UnseenRows};
 use crate::util::Result;
 
 /// How a row finds its slot in one term. A new kind of term is a new variant here.
@@ -16,15 +16,16 @@ pub enum TermMap {
     Pair(Arc<PairMap>),
 }
 
-/// A grid of the slots of two maps, each cell of which belongs to one slot of a term.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct PairMap {
-    /// The maps of the two columns.
-    pub axes: [Arc<BinMap>; 2],
-    /// The term's slot for each slot of the first axis, and within that for each of the second.
-    pub cells: Vec<u32>,
-    /// The label of each of the term's slots.
-    pub labels: Vec<String>,
+impl From<Arc<BinMap>> for TermMap {
+    fn from(map: Arc<BinMap>) -> Self {
+        Self::Single(map)
+    }
+}
+
+impl From<PairMap> for TermMap {
+    fn from(map: PairMap) -> Self {
+        Self::Pair(Arc::new(map))
+    }
 }
 
 impl TermMap {
@@ -44,6 +45,14 @@ impl TermMap {
         }
     }
 
+    /// What a slot holds.
+    pub fn kind_of(&self, slot: usize) -> BinKind {
+        match self {
+            Self::Single(map) => map.kind_of(slot),
+            Self::Pair(pair) => pair.kinds[slot],
+        }
+    }
+
     /// The number of slots.
     pub fn slots(&self) -> usize {
         match self {
@@ -57,9 +66,7 @@ impl TermMap {
     pub fn slot(&self, on_axis: impl Fn(usize) -> usize) -> usize {
         match self {
             Self::Single(_) => on_axis(0),
-            Self::Pair(pair) => {
-                pair.cells[on_axis(0) * (pair.axes[1].unseen_slot() + 1) + on_axis(1)] as usize
-            }
+            Self::Pair(pair) => pair.slot([on_axis(0), on_axis(1)]),
         }
     }
 }
@@ -106,6 +113,14 @@ impl TermMaps {
     /// Each axis of a term, with the position of its column among the features.
     pub fn axes(&self, term: usize) -> impl Iterator<Item = (&BinMap, usize)> {
         self.terms[term].axes().iter().map(|axis| &**axis).zip(self.positions[term].iter().copied())
+    }
+
+    /// Refuses rows among which was a value of another type that means none of the fit's.
+    pub(crate) fn refuse_misfits(&self, unseen: &UnseenRows) -> Result<()> {
+        let mut found = unseen.0.iter();
+        found.try_for_each(|((term, axis), values)| {
+            self.terms[*term].axes()[*axis].refuse_misfit(values)
+        })
     }
 
     /// A warning for each column that held unseen values.

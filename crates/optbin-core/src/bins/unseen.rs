@@ -69,9 +69,9 @@ impl UnseenRows {
         other.0.into_iter().for_each(|((term, axis), unseen)| self.add_axis(term, axis, unseen));
     }
 
-    /// Those of a term's first axis.
+    /// Those of a term's first axis that has any.
     pub fn of_term(&self, term: usize) -> UnseenValues {
-        self.0.get(&(term, 0)).cloned().unwrap_or_default()
+        self.0.range((term, 0)..=(term, 1)).next().map(|(_, it)| it.clone()).unwrap_or_default()
     }
 }
 

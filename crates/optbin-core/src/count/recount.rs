@@ -1,11 +1,9 @@
 //! Counts rows into bins that exist already. Edits and monitoring read data only through here.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
 use super::{CodedTable, Job};
-use crate::bins::{BinMap, Cursor, Sweep, TermMap, TermMaps, Tile, UnseenRows, UnseenValues};
+use crate::bins::{Cursor, Sweep, TermMap, TermMaps, Tile, UnseenRows, UnseenValues};
 use crate::data::Column;
 use crate::stats::{Counts, Tally};
 use crate::target::{Coding, Target, TargetInfo};
@@ -86,7 +84,7 @@ impl SlotCounts {
 /// Exact counts per feature, slot and period.
 pub(crate) struct Recount {
     pub coding: Coding,
-    /// What the lanes of [`Recount::counts`] stand for.
+    /// What the lanes of [`Recount::slots`] stand for.
     pub info: TargetInfo,
     found: SlotCounts,
 }
@@ -96,15 +94,14 @@ impl Recount {
     /// of `fitted`, if that is given, so that they compare with a fit's.
     pub fn new(
         table: &CodedTable,
-        maps: &[Arc<BinMap>],
+        maps: impl IntoIterator<Item = impl Into<TermMap>>,
         fitted: Option<&TargetInfo>,
     ) -> Result<Self> {
         let coding = table.coding().clone();
-        let terms = maps.iter().cloned().map(TermMap::Single).collect();
-        let found = table.run(&CountSlots { maps: terms, width: coding.width() }, "counting")?;
-        maps.iter()
-            .enumerate()
-            .try_for_each(|(at, map)| map.refuse_misfit(&found.unseen.of_term(at)))?;
+        let job =
+            CountSlots { maps: maps.into_iter().map(Into::into).collect(), width: coding.width() };
+        let found = table.run(&job, "counting")?;
+        job.maps.refuse_misfits(&found.unseen)?;
         let info =
             fitted.filter(|_| table.table.target().is_some()).unwrap_or(&coding.info).clone();
         Ok(Self { coding, info, found })
@@ -115,31 +112,42 @@ impl Recount {
         self.found.unseen.of_term(feature)
     }
 
+    /// The rows in each slot of one feature, each with the lanes of its periods.
+    pub fn slots(&self, feature: usize) -> Vec<Counts> {
+        let tally = &self.found.tallies[feature];
+        let of_slot = |slot| {
+            let mut counts = Counts::from_raw(tally.slot(slot), &self.coding);
+            counts.recentre(self.coding.info.centre - self.info.centre);
+            counts
+        };
+        (0..tally.len()).map(of_slot).collect()
+    }
+
     /// The rows in each slot of one feature: of all periods together, then of each.
-    pub fn counts(&self, feature: usize) -> Vec<Vec<Counts>> {
+    pub fn by_period(&self, feature: usize) -> Vec<Vec<Counts>> {
         let (tally, info) = (&self.found.tallies[feature], &self.info);
         let (units, lanes) = (self.coding.lane_units(), info.lanes());
         let all = Counts::from_raw(&tally.sum(0..tally.len()), &self.coding);
         let counts = |slot: usize, block: usize| {
             let raw = tally.slot(slot);
-            if block == 0 {
-                return Counts::from_raw(raw, &self.coding);
-            }
             let own = raw[block * lanes..][..lanes].iter().zip(&units);
             let lanes: Vec<f64> = own.map(|(count, unit)| *count as f64 * unit).collect();
             // Squared weights are not kept per period, so each has the design effect of the whole.
             let square = |class: usize| lanes[class] / all.rows_per_class_weight(class);
-            Counts { squares: (0..all.squares.len()).map(square).collect(), lanes }
+            Counts {
+                squares: (0..all.squares.len()).map(square).collect(),
+                ..Counts::of(lanes.clone())
+            }
         };
         let shift = self.coding.info.centre - info.centre;
         let recentred = |mut counts: Counts| {
-            if let ([weight, sum, squares], true) = (&mut counts.lanes[..], shift != 0.0) {
-                *squares += shift * (2.0 * *sum + shift * *weight);
-                *sum += shift * *weight;
-            }
+            counts.recentre(shift);
             counts
         };
         let of_block = |block| (0..tally.len()).map(|at| recentred(counts(at, block))).collect();
-        (0..=self.coding.periods.len()).map(of_block).collect()
+        [self.slots(feature)]
+            .into_iter()
+            .chain((1..=self.coding.periods.len()).map(of_block))
+            .collect()
     }
 }

@@ -46,6 +46,14 @@ impl Settings {
                 all_of(able.map(|other| other.id))
             );
         }
+        if options.monotonic_trend.is_curved() && !entry.constrained {
+            fail!(
+                Option,
+                "`{}` can't make {} bins; use `optimal`",
+                entry.id,
+                options.monotonic_trend
+            );
+        }
         let params = Params::check(entry, options)?;
         let binner = (entry.build)(&params)?;
         let mut options = Options {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::{FORMAT, Saved, VERSION, format};
-use crate::bins::Rule;
+use crate::bins::{Axis, Rule};
 use crate::data::TimeUnit;
 use crate::data::{DataType, Value};
 use crate::model::{
@@ -74,6 +74,16 @@ impl<F, T: Stored<F>> Stored<Option<F>> for Option<T> {
     }
 }
 
+impl<F, T: Stored<F>> Stored<[F; 2]> for Arc<[T; 2]> {
+    fn store(&self) -> [F; 2] {
+        self.each_ref().map(T::store)
+    }
+
+    fn restore([first, second]: [F; 2]) -> Result<Self> {
+        Ok(Self::new([T::restore(first)?, T::restore(second)?]))
+    }
+}
+
 /// Types that the file holds as they are.
 macro_rules! as_they_are {
     ($($type:ty),*) => {$(
@@ -126,7 +136,7 @@ macro_rules! field_by_field {
 
 field_by_field! {
     Origin: Origin { target, weights, weighted, weight_type, periods, frame }
-    Record: Binned { feature, dtype, target, options, rule, regular, reserved, credibility, woe, woe_is_fixed, findings, edits }
+    Record: Binned { feature, dtype, target, options, rule, axes, periods, regular, reserved, credibility, woe, woe_is_fixed, findings, edits }
     TargetInfo: Target { kind, classes, centre }
     Options: Options {
         algorithm, min_bins, max_bins, bin_cutoff, max_n_prebins, monotonic_trend, laplace_smoothing,
@@ -135,7 +145,8 @@ field_by_field! {
     Special: Special { name, values, missing }
     Credibility: Credibility { counts, p_value }
     ReasonRules: Reasons { baseline }
-    Counts: Counts { lanes, squares }
+    Counts: Counts { lanes, squares, periods }
+    Axis: Axis { feature, dtype, rule, specials, seen, trend }
     Reserved: Reserved { special, counts, into }
     Finding: Finding { status, note, warn }
     Edit: Edit { action, change, reason, iv_before, iv_after, trend, breaks }

@@ -50,6 +50,10 @@ stored! {
         pub target: Target,
         pub options: Options,
         pub rule: Rule,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub axes: Option<[Axis; 2]>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub periods: Vec<Value>,
         pub regular: Vec<Counts>,
         pub reserved: Vec<Reserved>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -60,6 +64,15 @@ stored! {
         pub findings: Vec<Finding>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub edits: Vec<Edit>,
+    }
+
+    pub struct Axis {
+        pub feature: String,
+        pub dtype: DataType,
+        pub rule: Rule,
+        pub specials: Vec<Special>,
+        pub seen: Vec<bool>,
+        pub trend: String,
     }
 
     pub enum DataType {
@@ -117,6 +130,8 @@ stored! {
         pub lanes: Vec<f64>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
         pub squares: Vec<f64>,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        pub periods: Vec<f64>,
     }
 
     pub struct Credibility {

@@ -106,7 +106,9 @@ fn migrate_card(card: Card, model: &Model) -> Result<format::Card> {
         let woe = binning.slot_values(Output::Woe, 0);
         // The card's own rows were not counted by bin, so those of the binning stand in.
         let lanes = binning.bins().iter().map(|bin| bin.counts.lanes.clone()).chain([vec![0.0; 2]]);
-        let counts = lanes.map(|lanes| format::Counts { lanes, squares: Vec::new() }).collect();
+        let counts = lanes
+            .map(|lanes| format::Counts { lanes, squares: Vec::new(), periods: Vec::new() })
+            .collect();
         let log_odds = woe.iter().map(|woe| estimate.coefficient * woe).collect();
         terms.push(format::Term { feature, log_odds, points, counts });
         slopes.push(format::Estimate { vif: Some(vif), ..estimate });

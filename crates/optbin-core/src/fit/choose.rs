@@ -76,18 +76,17 @@ pub(super) fn choose(
     let entry =
         |(at, counts): (usize, Counts)| Reserved { special: at.checked_sub(1), counts, into: None };
     let mut record = Record {
-        feature: name.to_owned(),
-        dtype: settings.dtype().clone(),
-        target: atoms.coding().info.clone(),
-        options: options.clone(),
-        rule: Arc::new(rule),
-        regular,
         reserved: summary.reserved.into_iter().enumerate().map(entry).collect(),
+        periods: atoms.coding().periods.clone(),
         credibility,
-        woe: Vec::new(),
-        woe_is_fixed: false,
         findings,
-        edits: Vec::new(),
+        ..Record::new(
+            (name, settings.dtype()),
+            &atoms.coding().info,
+            options,
+            Arc::new(rule),
+            regular,
+        )
     };
     record.tidy_reserved();
     let binning = Binning::assemble(record)?;
@@ -114,7 +113,12 @@ fn counts_per_bin(task: &Task, bins: &Bins) -> Vec<Counts> {
 
 /// The WoE that a trend is about: the only one, or the last class's.
 fn trend_woe(task: &Task, lanes: &[f64], bins: usize) -> f64 {
-    task.measure.evidence(lanes, task.measure.outputs() - 1, bins + task.reserved_bins).woe
+    match task.options.prior(&task.measure) {
+        Some(prior) => prior.posterior(lanes).woe(),
+        None => {
+            task.measure.evidence(lanes, task.measure.outputs() - 1, bins + task.reserved_bins).woe
+        }
+    }
 }
 
 fn list_by_woe(task: &Task, groups: &mut [Vec<usize>], credible: Option<&CredibleLevels>) {

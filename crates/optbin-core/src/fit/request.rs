@@ -202,7 +202,7 @@ impl Usage {
                 "`{name}` suits no feature: what it gives is not a value of a column of type {dtype}"
             );
         }
-        if !self.trend && matches!(shared.monotonic_trend, Trend::Peak | Trend::Valley) {
+        if !self.trend && shared.monotonic_trend.needs_order() {
             fail!(
                 Option,
                 "monotonic_trend=\"{}\" has no meaning for levels, and no feature is numerical",

@@ -138,6 +138,18 @@ impl Model {
         Self::new(self.origin.clone(), features)
     }
 
+    /// The model with the features of the same names replaced, and the others added.
+    pub(crate) fn replacing(&self, new: impl IntoIterator<Item = Binning>) -> Result<Self> {
+        let mut features = self.features.clone();
+        for feature in new.into_iter().map(|binning| Feature::Binned(Arc::new(binning))) {
+            match self.positions.get(feature.name()) {
+                Some(at) => features[*at] = feature,
+                None => features.push(feature),
+            }
+        }
+        Self::new(self.origin.clone(), features)
+    }
+
     /// The target that its features were fitted to.
     pub(crate) fn target(&self) -> Result<&TargetInfo> {
         match self.binnings().next() {

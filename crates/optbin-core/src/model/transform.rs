@@ -62,6 +62,11 @@ impl Model {
         Scorer::new(terms, None, output.value_type())
     }
 
+    /// The columns that its features read, each once. Without pairs those are the features.
+    pub fn columns(&self) -> &[String] {
+        self.woe_scorer().features()
+    }
+
     fn woe_scorer(&self) -> &Scorer {
         self.woe_scorer.get_or_init(|| self.scorer(Output::Woe))
     }
@@ -79,8 +84,8 @@ impl Model {
 
     /// Writes the WoE of one row, and returns how many of its values training never saw.
     ///
-    /// `row` has a value for each of [`binnings`](Self::binnings), in their order. `woe` has a
-    /// place for each, or one per class of a multiclass target. After the first call, only an
+    /// `row` has a value for each of [`columns`](Self::columns), in their order. `woe` has a place
+    /// for each of [`binnings`](Self::binnings), or one per class of a multiclass target. After the first call, only an
     /// error allocates.
     ///
     /// # Errors

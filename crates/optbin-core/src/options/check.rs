@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Options, Trend};
+use super::Options;
 use crate::data::{DataType, Kind};
 use crate::util::Result;
 use crate::util::error::fail;
@@ -104,7 +104,7 @@ impl Options {
     }
 
     pub(crate) fn trend_has_meaning(&self, dtype: &DataType) -> bool {
-        self.is_ordered(dtype) || !matches!(self.monotonic_trend, Trend::Peak | Trend::Valley)
+        self.is_ordered(dtype) || !self.monotonic_trend.needs_order()
     }
 
     /// Whether the order of the bins means something.

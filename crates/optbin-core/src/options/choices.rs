@@ -18,13 +18,36 @@ choices! {
         Peak = "peak",
         /// Falls, then rises; either part may be empty.
         Valley = "valley",
+        /// The event rate's step from bin to bin never falls.
+        Convex = "convex",
+        /// That step never rises.
+        Concave = "concave",
         /// Any shape.
         None = "none",
     }
 }
 
 impl Trend {
-    /// Whether `woe` has this shape.
+    /// Whether it is about the steps of the event rate, and not about the order of the WoE.
+    pub fn is_curved(self) -> bool {
+        matches!(self, Self::Convex | Self::Concave)
+    }
+
+    /// The order of the WoE that it implies.
+    pub(crate) fn of_woe(self) -> Self {
+        match self {
+            Self::Convex => Self::Valley,
+            Self::Concave => Self::Peak,
+            other => other,
+        }
+    }
+
+    /// Whether only ordered values can have it.
+    pub(crate) fn needs_order(self) -> bool {
+        matches!(self.of_woe(), Self::Peak | Self::Valley)
+    }
+
+    /// Whether `woe` has this shape. A curved one takes the rates in its place.
     pub fn holds(self, woe: &[f64]) -> bool {
         let run = |woe: &[f64], sign: f64| {
             woe.windows(2).take_while(|pair| sign * (pair[1] - pair[0]) >= -1e-12).count()
@@ -41,6 +64,11 @@ impl Trend {
             Self::Descending => run(woe, -1.0) == steps,
             Self::Peak => turns_once(1.0),
             Self::Valley => turns_once(-1.0),
+            Self::Convex | Self::Concave => {
+                let size = woe.iter().fold(1e-300, |most, x| x.abs().max(most));
+                let steps: Vec<f64> = woe.array_windows().map(|[a, b]| (b - a) / size).collect();
+                if self == Self::Convex { Self::Ascending } else { Self::Descending }.holds(&steps)
+            }
         }
     }
 

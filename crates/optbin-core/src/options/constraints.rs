@@ -6,17 +6,51 @@ use serde_json::{Value as Json, json};
 use super::{Domain, Parameter};
 use crate::data::{DataType, Kind, Value};
 use crate::stats::{Measure, critical_z};
+use crate::target::TargetKind;
 use crate::util::error::fail;
 use crate::util::{Limit, Result, choices};
 
 choices! {
-    /// What `optimal` maximises for a continuous target.
+    /// What `optimal` maximises. The first two are for a continuous target, and the rest for a binary one.
     Objective {
         /// The bins' summed distance from the overall mean.
         #[default]
         Deviation = "deviation",
         /// The variance that the bins explain.
         Variance = "variance",
+        /// The information value.
+        Iv = "iv",
+        /// The Jensen–Shannon divergence between events and non-events.
+        JensenShannon = "js",
+        /// Their squared Hellinger distance.
+        Hellinger = "hellinger",
+        /// Their triangular discrimination.
+        Triangular = "triangular",
+        /// The log-likelihood of the rows.
+        Likelihood = "likelihood",
+    }
+}
+
+impl Objective {
+    /// Refuses an objective that is for another kind of target.
+    fn check(self, target: TargetKind) -> Result<()> {
+        let (own, choices) = match target {
+            TargetKind::Binary => (
+                !matches!(self, Self::Deviation | Self::Variance),
+                "iv, js, hellinger, triangular or likelihood",
+            ),
+            TargetKind::Continuous => {
+                (matches!(self, Self::Deviation | Self::Variance), "deviation or variance")
+            }
+            TargetKind::Multiclass => (self == Self::Iv, "iv"),
+        };
+        if !own {
+            fail!(
+                Option,
+                "`objective` can't be \"{self}\" for a {target} target; choose {choices}"
+            );
+        }
+        Ok(())
     }
 }
 
@@ -66,8 +100,10 @@ constraints! {
     min_woe_gap: f64, ANY_COUNT, "The least difference in WoE between neighbours.";
     max_p_value: f64, Domain::Between(0.0, 1.0),
         "The largest two-sided p-value of the difference between neighbours.";
-    objective: Objective, Domain::Word(&["deviation", "variance"]),
-        "For a continuous target: maximise the bins' summed distance from the overall mean (the default), or the variance that they explain.";
+    objective: Objective, Domain::Word(&["iv", "js", "hellinger", "triangular", "likelihood", "deviation", "variance"]),
+        "What to maximise. The default is the IV, or for a continuous target the bins' summed deviation from the overall mean.";
+    strict: bool, Domain::Flag,
+        "With `stable_by`: the trend and the size limits hold in every period, with no allowance for noise.";
     keep_cuts: Vec<Value>, Domain::Values, "Cuts that the bins must have.";
     cut_step: f64, Domain::Between(0.0, f64::INFINITY), "Cut only at multiples of this.";
     allowed_cuts: Vec<Value>, Domain::Values, "Cut only at these values.";
@@ -102,6 +138,22 @@ impl Constraints {
             Some(Limit::AllowedCuts) => takes(&self.allowed_cuts),
             _ => true,
         }
+    }
+
+    /// Refuses those that have no meaning for this kind of target.
+    pub(crate) fn check_target(&self, target: TargetKind) -> Result<()> {
+        let counts_events =
+            |bound: &Bound| matches!(bound, Bound::MinEvents(_) | Bound::MinNonEvents(_));
+        if let Some(bound) =
+            self.bounds().find(counts_events).filter(|_| target == TargetKind::Continuous)
+        {
+            fail!(
+                Option,
+                "`{}` has no meaning for a continuous target; use `bin_cutoff`",
+                bound.limit()
+            );
+        }
+        self.objective.map_or(Ok(()), |objective| objective.check(target))
     }
 
     /// Every cut and level that they name.
@@ -169,6 +221,11 @@ impl Bound {
             Self::MinWoeGap(_) => Limit::MinWoeGap,
             Self::MaxPValue { .. } => Limit::MaxPValue,
         }
+    }
+
+    /// Whether it is about two neighbours, and not about each bin.
+    pub fn tests_neighbours(self) -> bool {
+        matches!(self, Self::MinWoeGap(_) | Self::MaxPValue { .. })
     }
 
     /// The figure by which a bin breaks the bound, if it does. `lane` gives the bin's lanes.

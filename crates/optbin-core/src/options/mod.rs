@@ -4,6 +4,7 @@ mod check;
 mod choices;
 mod constraints;
 mod parameter;
+mod periods;
 mod violations;
 
 use std::collections::BTreeMap;
@@ -15,9 +16,11 @@ pub use choices::{Missing, Trend, Unseen};
 pub(crate) use constraints::{Bound, multiple_from};
 pub use constraints::{Constraints, Objective};
 pub use parameter::{Domain, Parameter};
+pub(crate) use periods::PeriodRules;
 pub(crate) use violations::{MeasuredBins, Violation};
 
 use crate::data::{Value, shown};
+use crate::stats::{BetaPrior, Measure};
 use crate::util::error::fail;
 use crate::util::{Error, ErrorKind, Result};
 
@@ -171,6 +174,12 @@ impl Options {
     /// Whether every WoE, a neutral one too, is shifted by the log-odds of all rows.
     pub(crate) fn reports_log_odds(&self) -> bool {
         self.params.get("bin_method").is_some_and(|method| method == "woe1")
+    }
+
+    /// The prior that shrinks each WoE, if the engine has one.
+    pub(crate) fn prior(&self, measure: &Measure) -> Option<BetaPrior> {
+        let strength = self.params.get("prior_strength").filter(|_| self.algorithm == "orbe");
+        Some(BetaPrior::new(measure, strength?.as_f64()?))
     }
 
     /// The special values that are words.

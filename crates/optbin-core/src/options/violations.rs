@@ -1,7 +1,7 @@
 //! The one check of which limits some bins break. A fit refuses such bins, and an edit reports them.
 
 use super::constraints::SLACK;
-use super::{Bound, DEFAULT_CUTOFF, Options, Trend};
+use super::{Bound, DEFAULT_CUTOFF, Options, PeriodRules, Trend};
 use crate::data::Value;
 use crate::stats::{Measure, two_sided_p};
 use crate::util::Limit;
@@ -17,8 +17,10 @@ pub(crate) struct Violation {
 /// The regular bins of one feature, as the check needs them.
 pub(crate) struct MeasuredBins<'a> {
     pub measure: &'a Measure,
-    /// The observed lanes of each bin.
+    /// The observed lanes of each bin, followed by those of each period.
     pub lanes: &'a [Vec<f64>],
+    /// What the periods demand, and their labels.
+    pub periods: Option<(&'a PeriodRules, &'a [Value])>,
     /// The lanes that its WoE is measured on.
     pub evidence: &'a [Vec<f64>],
     /// The WoE of each bin; with several classes, that of the last.
@@ -36,12 +38,16 @@ impl MeasuredBins<'_> {
     pub fn violations(&self, options: &Options) -> Vec<Violation> {
         let mut found = Violations(Vec::new());
         self.check_sizes(options, &mut found);
-        let woe: Vec<f64> = self.order.iter().map(|bin| self.woe[*bin]).collect();
-        if !self.trend.holds(&woe) {
+        let level = |bin: &usize| match self.trend.is_curved() {
+            true => self.measure.rate(&self.evidence[*bin]),
+            false => self.woe[*bin],
+        };
+        if !self.trend.holds(&self.order.iter().map(level).collect::<Vec<_>>()) {
             let note = format!("the {} trend is broken", self.trend);
             found.0.push(Violation { limit: Limit::Trend, note });
         }
         options.constraints.bounds().for_each(|bound| self.check_bound(bound, &mut found));
+        self.check_periods(&mut found);
         self.check_places(options, &mut found);
         found.0
     }
@@ -74,12 +80,8 @@ impl MeasuredBins<'_> {
             })
         };
         let of_pair = |&[a, b]: &[usize; 2]| {
-            let z = |output| {
-                self.measure
-                    .z_score(|at| self.evidence[a][at], |at| self.evidence[b][at], output)
-                    .abs()
-            };
-            let largest = || (0..self.measure.outputs()).map(z).fold(0.0, f64::max);
+            let largest =
+                || self.measure.largest_z(|at| self.evidence[a][at], |at| self.evidence[b][at]);
             let figure = bound.broken_by_pair(|| self.woe[a] - self.woe[b], largest)?;
             Some(match bound {
                 Bound::MinWoeGap(_) => format!("bins {a} and {b} differ by {figure:.3}"),
@@ -88,6 +90,28 @@ impl MeasuredBins<'_> {
         };
         let bins = self.lanes.iter().enumerate().filter_map(of_bin);
         found.add(bound.limit(), bound, bins.chain(self.order.array_windows().filter_map(of_pair)));
+    }
+
+    fn check_periods(&self, found: &mut Violations) {
+        let Some((rules, labels)) = self.periods else { return };
+        let lanes = |bin: usize| {
+            move |at: usize| *self.evidence[bin].get(at).unwrap_or(&self.lanes[bin][at])
+        };
+        let of_bin = |bin: &usize| {
+            let period =
+                rules.wrong_size(self.measure, lanes(*bin)).filter(|_| self.order.len() > 1)?;
+            Some(format!("bin {bin} breaks a size limit in {}", labels[period]))
+        };
+        let of_pair = |&[a, b]: &[usize; 2]| {
+            let period = rules.reversal(self.measure, lanes(a), lanes(b), 0)?;
+            Some(format!("bins {a} and {b} are reversed in {}", labels[period]))
+        };
+        let faults = self
+            .order
+            .array_windows()
+            .filter_map(of_pair)
+            .chain(self.order.iter().filter_map(of_bin));
+        found.add(Limit::StableBy, Limit::StableBy, faults);
     }
 
     fn check_places(&self, options: &Options, found: &mut Violations) {

@@ -68,7 +68,11 @@ impl Distribution {
             .iter()
             .filter(|_| coding.sampling)
             .map(|sum| *sum as f64 * coding.units.square);
-        let counts = Counts { lanes: vec![total - events, events], squares: squares.collect() };
+        let counts = Counts {
+            lanes: vec![total - events, events],
+            squares: squares.collect(),
+            periods: Vec::new(),
+        };
         all.rows = counts.rows(&coding.info);
         all.event_rows = (coding.sampling && has_target).then(|| counts.class_rows(1));
         all.discrimination = Discrimination::of(found.ties.iter().map(weights));

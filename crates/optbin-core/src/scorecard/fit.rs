@@ -10,7 +10,7 @@ use super::{
     Scaling, Scorecard, Step,
 };
 use crate::count::{CodedTable, Recount, Table};
-use crate::model::{Binning, Feature, Model};
+use crate::model::{Binning, Model};
 use crate::target::TargetKind;
 use crate::util::Result;
 use crate::util::error::fail;
@@ -61,23 +61,31 @@ impl Scorecard {
         }
         let coded = CodedTable::like(table, model, model.origin())?;
         let Fitted { intercept, terms, rebinned, method, dropped, steps, warnings } =
-            match options.joint {
-                Some(how) => joint::fit(&candidates, &coded, options, how)?,
+            match &options.joint {
+                Some(how) => joint::fit(model, &candidates, &coded, options, how)?,
                 None => regression::fit(&candidates, &coded, rules, &options.keep)?,
             };
         if let Some(lost) = dropped.iter().find(|it| options.keep.contains(&it.feature)) {
             fail!(Data, "`{}` can't be kept: {}. Take it out of keep=", lost.feature, lost.note);
         }
-        let model =
-            &model.replacing(rebinned.into_iter().map(|it| Feature::Binned(Arc::new(it))))?;
-        let map = |(feature, _): &(String, _)| Ok(model.binning(feature)?.map().clone());
+        let model = &model.replacing(rebinned)?;
+        let map = |(feature, _): &(String, _)| Ok(model.binning(feature)?.term_map());
         let recount =
-            Recount::new(&coded, &terms.iter().map(map).collect::<Result<Vec<_>>>()?, None)?;
+            Recount::new(&coded, terms.iter().map(map).collect::<Result<Vec<_>>>()?, None)?;
         let count = terms.len();
         let scaled = |(at, (feature, log_odds)): (usize, (String, Vec<f64>))| {
             let exact = scaling.exact_points(intercept, count, &log_odds);
             let points = exact.map_err(|error| error.in_column(&feature))?;
-            Ok(CardTerm { feature, log_odds, points, counts: recount.counts(at).swap_remove(0) })
+            Ok(CardTerm {
+                feature,
+                log_odds,
+                points,
+                counts: recount
+                    .slots(at)
+                    .into_iter()
+                    .map(|it| crate::stats::Counts { periods: Vec::new(), ..it })
+                    .collect(),
+            })
         };
         let mut terms: Vec<CardTerm> =
             terms.into_iter().enumerate().map(scaled).collect::<Result<_>>()?;
@@ -121,7 +129,7 @@ impl CardOptions {
                 self.keep.len()
             );
         }
-        let Some(joint) = self.joint else { return Ok(()) };
+        let Some(joint) = &self.joint else { return Ok(()) };
         if self.selection != (SelectionRules { max_features, ..SelectionRules::default() }) {
             fail!(
                 Option,

@@ -1,7 +1,6 @@
 //! Scorecards: fitting one, scaling it to points, scoring with it and validating it.
 
 mod card;
-mod codes;
 mod distribution;
 mod fit;
 mod joint;
@@ -14,11 +13,12 @@ mod scaling;
 mod scoring;
 pub mod validation;
 
+pub(crate) use crate::additive::GatherCodes;
 pub use card::{CardParts, CardTerm, DropReason, Dropped, Method, Scorecard, Step};
 pub(crate) use distribution::CountScores;
 pub use distribution::Distribution;
 pub use fit::CardOptions;
-pub(crate) use joint::{GatherCodes, SumMoments};
+pub(crate) use joint::SumMoments;
 pub use joint::{JointFit, JointOptions, JointTerm, ShapePoint};
 pub use reasons::{Baseline, ReasonRules};
 pub(crate) use regression::NewtonStep;

@@ -3,33 +3,62 @@
 use crate::target::{Coding, TargetInfo};
 
 /// The rows of one bin, in the weights' own units.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Counts {
     /// The weight of each class; or the weight, sum and sum of squares of a continuous target.
     pub lanes: Vec<f64>,
     /// The sum of each class's squared sampling weights. It is empty for other weights.
     pub squares: Vec<f64>,
+    /// The lanes again for each period, if the rows had periods.
+    pub periods: Vec<f64>,
 }
 
 impl Counts {
     /// The counts of no rows.
     pub fn zero(target: &TargetInfo) -> Self {
-        Self { lanes: vec![0.0; target.lanes()], squares: Vec::new() }
+        Self::of(vec![0.0; target.lanes()])
+    }
+
+    /// Rows with these lanes, and no sampling weights or periods.
+    pub(crate) fn of(lanes: Vec<f64>) -> Self {
+        Self { lanes, ..Self::default() }
     }
 
     pub(crate) fn from_raw(raw: &[i64], coding: &Coding) -> Self {
         let mut lanes = coding.lane_units();
         lanes.iter_mut().zip(raw).for_each(|(unit, count)| *unit *= *count as f64);
         let squares = lanes.split_off(coding.first_square());
-        lanes.truncate(coding.info.lanes());
-        Self { lanes, squares }
+        let periods = lanes.split_off(coding.info.lanes());
+        Self { lanes, squares, periods }
     }
 
     /// Adds other rows.
     pub fn add(&mut self, other: &Self) {
         self.lanes.iter_mut().zip(&other.lanes).for_each(|(to, count)| *to += count);
-        self.squares.resize(self.squares.len().max(other.squares.len()), 0.0);
-        self.squares.iter_mut().zip(&other.squares).for_each(|(to, square)| *to += square);
+        for (own, more) in
+            [(&mut self.squares, &other.squares), (&mut self.periods, &other.periods)]
+        {
+            own.resize(own.len().max(more.len()), 0.0);
+            own.iter_mut().zip(more).for_each(|(to, sum)| *to += sum);
+        }
+    }
+
+    /// Takes the sums of a continuous target about a centre that lies `shift` lower.
+    pub(crate) fn recentre(&mut self, shift: f64) {
+        if shift != 0.0 {
+            let blocks =
+                self.lanes.as_chunks_mut().0.iter_mut().chain(self.periods.as_chunks_mut().0);
+            for [weight, sum, squares] in blocks {
+                *squares += shift * (2.0 * *sum + shift * *weight);
+                *sum += shift * *weight;
+            }
+        }
+    }
+
+    /// One lane of all rows or, past those, of each period in turn.
+    pub(crate) fn lane(&self, at: usize) -> f64 {
+        let of_period = || self.periods.get(at - self.lanes.len());
+        self.lanes.get(at).or_else(of_period).copied().unwrap_or(0.0)
     }
 
     /// The sum of several sets of rows.

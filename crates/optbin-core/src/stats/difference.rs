@@ -50,15 +50,27 @@ impl Measure {
         Some(difference / variance.sqrt()).filter(|z| !z.is_nan()).unwrap_or(0.0)
     }
 
-    /// A period that reverses the order of two bins beyond its noise, if there is one. The lanes of
-    /// all rows are followed by those of each period. The period `likely` is tried first.
+    /// The largest size of that statistic for any class.
+    #[inline]
+    pub(crate) fn largest_z(
+        &self,
+        first: impl Fn(usize) -> f64,
+        second: impl Fn(usize) -> f64,
+    ) -> f64 {
+        (0..self.outputs())
+            .map(|output| self.z_score(&first, &second, output).abs())
+            .fold(0.0, f64::max)
+    }
+
+    /// A period that reverses the order of two bins by over `allowed` standard errors, if there is
+    /// one. The lanes of all rows are followed by those of each period.
     #[inline]
     pub(crate) fn reversal(
         &self,
         first: impl Fn(usize) -> f64,
         second: impl Fn(usize) -> f64,
-        periods: usize,
-        likely: usize,
+        periods: impl Iterator<Item = usize> + Clone,
+        allowed: f64,
     ) -> Option<usize> {
         (0..self.outputs()).find_map(|output| {
             let direction = self.z_score(&first, &second, output).signum();
@@ -68,9 +80,9 @@ impl Measure {
                 // Most periods follow the direction, which takes no division to see.
                 let follows = self.kind() == TargetKind::Binary
                     && direction * (b(1) * a(0) - a(1) * b(0)) >= 0.0;
-                !follows && direction * self.z_score(a, b, output) < -NOISE_Z
+                !follows && direction * self.z_score(a, b, output) < -allowed
             };
-            (likely..periods).chain(0..likely).find(reverses)
+            periods.clone().find(reverses)
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The statistics that the other layers report and choose by. Each is defined here and nowhere else.
 
+mod beta;
 mod counts;
 mod difference;
 pub(crate) mod logistic;
@@ -8,6 +9,7 @@ pub(crate) mod ranking;
 pub(crate) mod tally;
 mod woe;
 
+pub(crate) use beta::{BetaPrior, Posterior};
 pub use counts::Counts;
 pub(crate) use difference::{EVIDENCE_NATS, NOISE_Z, critical_z, two_sided_p};
 pub(crate) use psi::Shares;

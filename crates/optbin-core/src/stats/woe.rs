@@ -80,6 +80,13 @@ impl Measure {
         (0..classes).map(lane).sum()
     }
 
+    /// The rate that a trend is about: that of the last class, or a continuous target's mean about
+    /// its centre.
+    #[inline]
+    pub(crate) fn rate(&self, lanes: &[f64]) -> f64 {
+        lanes[self.event_lane(self.outputs() - 1)] / self.rows(lanes)
+    }
+
     /// Real rows per unit of one lane.
     #[inline(always)]
     pub(crate) fn real_factor(&self, lane: usize) -> f64 {
@@ -183,6 +190,16 @@ impl Measure {
             .filter(|count| *count > 0.0)
             .map(|count| count * (count / rows).ln())
             .sum()
+    }
+
+    /// The nats that a bin's rows gain under their own class rates over those of all rows.
+    pub(crate) fn gain(&self, lanes: &[f64]) -> f64 {
+        let all = self.real_rows(|lane| self.totals[lane]);
+        let of_class = |class: usize| {
+            let real = self.real_factor(class);
+            lanes[class] * real * (self.totals[class] * real / all).ln()
+        };
+        self.log_likelihood(lanes) - (0..self.totals.len()).map(of_class).sum::<f64>()
     }
 
     #[inline(always)]

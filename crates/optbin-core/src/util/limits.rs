@@ -21,6 +21,10 @@ pub const MAX_PERIODS: usize = 500;
 pub const MAX_CORRELATED: usize = 5_000;
 /// Candidate features of one scorecard.
 pub const MAX_CANDIDATES: usize = 2_000;
+/// Pairs of one call.
+pub const MAX_PAIRS: usize = 1_000;
+/// Regular bins of one pair. A greater `max_bins` gives no more.
+pub const MAX_PAIR_BINS: usize = 64;
 /// Bytes of a model file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// What the dynamic programme of one column may hold.

@@ -15,6 +15,14 @@ use crate::convert::errors::OrRaise;
 #[derive(PartialEq)]
 pub struct Binning(pub Arc<optbin_core::Binning>);
 
+pub fn kind(binning: &optbin_core::Binning) -> String {
+    if binning.pair().is_some() { "pair".to_owned() } else { binning.kind().to_string() }
+}
+
+pub fn trend(binning: &optbin_core::Binning) -> String {
+    binning.axis_trends().map_or_else(|| binning.trend().to_string(), |[a, b]| format!("{a}:{b}"))
+}
+
 #[pymethods]
 impl Binning {
     #[getter]
@@ -24,7 +32,19 @@ impl Binning {
 
     #[getter]
     fn kind(&self) -> String {
-        self.0.kind().to_string()
+        kind(&self.0)
+    }
+
+    fn columns(&self) -> Vec<&str> {
+        self.0.columns().collect()
+    }
+
+    /// Of a pair: the labels of each column's slots, and the bin of each cell.
+    fn grid(&self) -> Option<(&[String], &[String], Vec<Vec<usize>>)> {
+        let pair = self.0.pair()?;
+        let [down, across] = pair.axes.each_ref().map(|axis| &axis.labels()[..axis.unseen_slot()]);
+        let row = |a| (0..across.len()).map(|b| pair.slot([a, b])).collect();
+        Some((down, across, (0..down.len()).map(row).collect()))
     }
 
     #[getter]
@@ -43,8 +63,8 @@ impl Binning {
     }
 
     #[getter]
-    fn trend(&self) -> &str {
-        self.0.trend().as_str()
+    fn trend(&self) -> String {
+        trend(&self.0)
     }
 
     #[getter]

@@ -1,9 +1,11 @@
 //! A fitted model, and all that reads rows with it.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use optbin_core::details::{self, Feature, NoiseLimit, Verdict};
-use optbin_core::{Criteria, Output, Rule, Value};
+use numpy::PyArray1;
+use optbin_core::details::{self, Correlations, Feature, NoiseLimit, Verdict};
+use optbin_core::{Criteria, Output, Pairs, Rule, Value};
 use pyo3::prelude::*;
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -44,6 +46,7 @@ impl From<&details::Origin> for Origin {
 pub struct Screening {
     model: optbin_core::Model,
     verdicts: Vec<Verdict>,
+    correlations: Option<Correlations>,
 }
 
 #[pymethods]
@@ -54,6 +57,30 @@ impl Screening {
 
     fn table<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
         tables::verdicts(py, &self.verdicts)
+    }
+
+    /// The features that were compared, and the correlation of each with each one before it.
+    fn correlations<'py>(&self, py: Python<'py>) -> Option<(&[String], Bound<'py, PyArray1<f64>>)> {
+        let found = self.correlations.as_ref()?;
+        let below = (0..found.features().len()).flat_map(|a| (0..a).map(move |b| found.get(a, b)));
+        Some((found.features(), PyArray1::from_iter(py, below)))
+    }
+}
+
+/// A number of pairs to find, or a list of them.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum GivenPairs {
+    Best(usize),
+    Named(Vec<[String; 2]>),
+}
+
+impl From<GivenPairs> for Pairs {
+    fn from(given: GivenPairs) -> Self {
+        match given {
+            GivenPairs::Best(most) => Self::Best(most),
+            GivenPairs::Named(pairs) => Self::Named(pairs),
+        }
     }
 }
 
@@ -122,6 +149,48 @@ impl Model {
         Self::warned(py, model?, None)
     }
 
+    fn with_pairs(
+        &self,
+        py: Python<'_>,
+        rows: Rows,
+        pairs: Plain<GivenPairs>,
+        arguments: Plain<FitArgs>,
+    ) -> PyResult<Self> {
+        let (pairs, (request, _)) = (pairs.0.into(), arguments.0.resolve().or_raise()?);
+        Self::warned(
+            py,
+            rows.with(py, |table| self.0.with_pairs(table, &pairs, &request))?,
+            Some(self),
+        )
+    }
+
+    fn update(
+        &self,
+        py: Python<'_>,
+        rows: Rows,
+        options: Plain<BTreeMap<String, Json>>,
+        reason: Option<&str>,
+    ) -> PyResult<Self> {
+        let columns: Vec<&str> = rows.names().iter().map(String::as_str).collect();
+        Self::warned(
+            py,
+            rows.with(py, |table| self.0.update(&columns, table, options.0, reason))?,
+            Some(self),
+        )
+    }
+
+    /// The model without these columns, whether they have bins or not.
+    fn without(&self, names: Vec<String>) -> PyResult<Self> {
+        let kept = self.0.features().iter().filter(|it| names.iter().all(|name| name != it.name()));
+        optbin_core::Model::new(self.0.origin().clone(), kept.cloned().collect())
+            .map(Self)
+            .or_raise()
+    }
+
+    fn columns(&self) -> &[String] {
+        self.0.columns()
+    }
+
     fn to_json(&self) -> String {
         self.0.to_json()
     }
@@ -158,8 +227,8 @@ impl Model {
         tables::summary(py, &self.0)
     }
 
-    fn bins<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::bins(py, &self.0)
+    fn bins<'py>(&self, py: Python<'py>, p_values: bool) -> PyResult<Columns<'py>> {
+        tables::bins(py, &self.0, p_values)
     }
 
     fn edits<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
@@ -242,9 +311,9 @@ impl Model {
             if by_default { Criteria::default().noise } else { alpha.map(NoiseLimit::AnyColumn) };
         let criteria = Criteria { min_iv, max_missing, max_correlation, max_psi, noise, keep };
         let psi = recent.map(|recent| recent.with(py, |table| self.0.psi(table))).transpose()?;
-        let (model, verdicts) =
+        let (model, verdicts, correlations) =
             rows.with(py, |table| self.0.select(table, &psi.unwrap_or_default(), &criteria))?;
-        Ok(Screening { model: Self::warned(py, model, Some(self))?.0, verdicts })
+        Ok(Screening { model: Self::warned(py, model, Some(self))?.0, verdicts, correlations })
     }
 
     fn psi<'py>(&self, py: Python<'py>, rows: Rows, bins: bool) -> PyResult<Columns<'py>> {

@@ -23,8 +23,8 @@ fn unless_nan(x: f64) -> Option<f64> {
 
 pub fn summary<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
     let kind = |feature: &Feature| match feature {
-        Feature::Binned(binning) => binning.kind(),
-        Feature::Skipped(skipped) => skipped.dtype.kind(),
+        Feature::Binned(binning) => super::binning::kind(binning),
+        Feature::Skipped(skipped) => skipped.dtype.kind().to_string(),
     };
     let status = |feature: &Feature| match feature {
         Feature::Binned(binning) => binning.status().to_string(),
@@ -36,14 +36,14 @@ pub fn summary<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
     };
     Tabulator::new(py, model.features())
         .column("feature", Feature::name)
-        .column("type", |it| kind(it).to_string())
+        .column("type", kind)
         .column("algorithm", |it| Some(it.binning()?.options().algorithm.as_str()))
         .column("n_bins", |it| it.binning().map_or(0, |it| it.regular_bins().len()))
         .column("total_iv", |it| Some(it.binning()?.iv()))
         .column("iv_class", |it| it.binning()?.iv_class())
         .column("ks", |it| Some(it.binning()?.discrimination()?.ks))
         .column("gini", |it| Some(it.binning()?.discrimination()?.gini))
-        .column("trend", |it| Some(it.binning()?.trend().as_str()))
+        .column("trend", |it| Some(super::binning::trend(it.binning()?)))
         .column("status", status)
         .column("note", note)
         .finish()
@@ -82,24 +82,34 @@ impl<'b> Slot<'b> {
         Tabulator::new(py, rows)
             .column("feature", |row| slot(row).binning.feature())
             .column("bin_id", |row| slot(row).bin().map_or(-1, |_| slot(row).slot as i32))
-            .column("bin", |row| slot(row).binning.map().labels()[slot(row).slot].as_str())
-            .column("kind", |row| slot(row).binning.map().kind_of(slot(row).slot).as_str())
+            .column("bin", |row| slot(row).binning.label(slot(row).slot))
+            .column("kind", |row| slot(row).binning.term_map().kind_of(slot(row).slot).as_str())
     }
 
     /// Its levels and special values as text, if it has any.
     pub fn categories(&self) -> Option<Vec<String>> {
         let members: Vec<_> = self.binning.map().members(self.slot).map(Value::to_string).collect();
-        (!members.is_empty()).then_some(members)
+        (!members.is_empty() && self.binning.pair().is_none()).then_some(members)
     }
 }
 
-pub fn bins<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
+pub fn bins<'py>(py: Python<'py>, model: &Model, p_values: bool) -> Made<'py> {
     let slots = model
         .binnings()
         .flat_map(|binning| (0..binning.bins().len()).map(move |slot| Slot { binning, slot }));
     let (rows, kind) = (slots.collect::<Vec<_>>(), target_kind(model));
     let suffixes = model.binnings().next().map_or(vec![String::new()], |first| first.suffixes());
     let is_sampled = model.binnings().any(|binning| !binning.total().squares.is_empty());
+    let by_feature = |binning: &'_ std::sync::Arc<Binning>| {
+        (
+            binning.feature().to_owned(),
+            (binning.credible_intervals(), p_values.then(|| binning.neighbour_p_values())),
+        )
+    };
+    let tests: foldhash::HashMap<_, _> = model.binnings().map(by_feature).collect();
+    let has_intervals = tests.values().any(|(intervals, _)| intervals.is_some());
+    let belief =
+        |it: &Slot, part: usize| Some(tests[it.binning.feature()].0.as_ref()?[it.slot]?[part]);
     let lane = |it: &Slot, lane: usize| Some(Count(it.bin()?.counts.lanes[lane]));
     Slot::table(py, &rows, |row| row)
         .column("lower", |it| Some(it.binning.float_bounds(it.slot)?[0]))
@@ -112,7 +122,11 @@ pub fn bins<'py>(py: Python<'py>, model: &Model) -> Made<'py> {
         .per_suffix(rate_name(model), &suffixes, Slot::rate)
         .column("share", Slot::share)
         .per_suffix("woe", &suffixes, |it, output| Some(it.bin()?.woe[output]))
+        .column_if(has_intervals, "woe_se", |it| belief(it, 0))
+        .column_if(has_intervals, "woe_low", |it| belief(it, 1))
+        .column_if(has_intervals, "woe_high", |it| belief(it, 2))
         .column("iv", |it| Some(it.bin()?.iv))
+        .column_if(p_values, "p_value", |it| tests[it.binning.feature()].1.as_ref()?[it.slot])
         .column_if(is_sampled, "real_rows", |it| Some(it.bin()?.counts.rows(it.binning.target())))
         .column_if(is_sampled && kind == TargetKind::Binary, "real_events", |it| {
             Some(it.bin()?.counts.class_rows(1))

@@ -11,7 +11,7 @@ use pyo3::types::PyDict;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::model::{Model, Origin};
+use super::model::{GivenPairs, Model, Origin};
 use super::scorer::Scorer;
 use super::{card_tables as tables, model_tables};
 use crate::convert::arguments::Plain;
@@ -40,6 +40,7 @@ struct CardArgs {
     joint: bool,
     recut: bool,
     always_fits: bool,
+    pairs: GivenPairs,
 }
 
 impl CardArgs {
@@ -52,8 +53,11 @@ impl CardArgs {
             max_features,
         };
         let scaling = Scaling { points, odds, pdo, whole_points };
-        let joint =
-            self.joint.then_some(JointOptions { recut: self.recut, always_fits: self.always_fits });
+        let joint = self.joint.then_some(JointOptions {
+            recut: self.recut,
+            always_fits: self.always_fits,
+            pairs: self.pairs.into(),
+        });
         Ok(CardOptions {
             scaling,
             features: Some(self.features),

@@ -84,10 +84,7 @@ impl Overlaps {
                     mean(&by_old) - flattery * (mean(&old.record().regular) - mean(&before.counts));
                 weight * of_group + kept * (counts.lanes[lane] - weight * mean(&by_old))
             };
-            believed[*new].add(&Counts {
-                lanes: (0..target.lanes()).map(lane).collect(),
-                squares: Vec::new(),
-            });
+            believed[*new].add(&Counts::of((0..target.lanes()).map(lane).collect()));
         }
         for counts in &mut believed {
             counts.lanes[..target.weight_lanes()].iter_mut().for_each(|lane| *lane = lane.max(0.0));

@@ -58,11 +58,12 @@ impl Model {
         };
         let bins = studies.iter().zip(rules).map(given).collect::<Result<Vec<_>>>()?;
         let maps: Vec<_> = bins.iter().map(|bins| bins.map.clone()).collect();
-        let recount = Recount::new(&coded, &maps, None)?;
+        let recount = Recount::new(&coded, maps.clone(), None)?;
         let feature = |(at, bins): (usize, &GivenBins)| {
             let binning =
                 refuse_omitted(recount.unseen(at).values.iter().flatten()).and_then(|()| {
-                    let mut record = bins.record(&recount.info, recount.counts(at).swap_remove(0));
+                    let mut record =
+                        bins.record(&recount.info, &recount.coding.periods, recount.slots(at));
                     record.tidy_reserved();
                     record.findings.extend(lookalike_levels(&record.rule.groups().concat()));
                     logged(None, record, Action::Given, bins.described(), reason)

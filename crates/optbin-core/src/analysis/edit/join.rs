@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::logged;
 use crate::bins::Rule;
 use crate::data::{Kind, Value};
-use crate::model::{Action, Binning, Model, Reserved};
+use crate::model::{Action, Binning, Model, Record, Reserved};
 use crate::options::Special;
 use crate::stats::Counts;
 use crate::util::Result;
@@ -13,7 +13,7 @@ use crate::util::error::fail;
 use crate::util::messages::all_of;
 
 impl Model {
-    /// Joins bins. Intervals must be neighbours; a missing or special bin joins regular ones.
+    /// Joins bins. Intervals must be neighbours; missing and special bins join any others.
     ///
     /// # Errors
     /// If the feature or a bin is unknown, or the bins can't be one.
@@ -33,6 +33,7 @@ impl Model {
         bin: Option<i64>,
         reason: Option<&str>,
     ) -> Result<Self> {
+        self.single(feature, "move")?;
         self.editing(feature, |binning| binning.move_into(value, bin, reason))
     }
 }
@@ -65,13 +66,16 @@ impl Binning {
         if ids.len() < 2 {
             fail!(Option, "a merge takes two bins or more, not [{}]", all_of(&ids));
         }
-        let regular = &ids[..ids.partition_point(|id| *id < self.regular_bins().len())];
+        let regular = &ids[..ids.partition_point(|id| *id < self.record().regular.len())];
+        let labels: Vec<&str> = ids.iter().map(|id| self.label(*id)).collect();
+        let change = format!("merged {}", labels.join(" with "));
         let Some((&first, rest)) = regular.split_first() else {
-            fail!(
-                Option,
-                "none of the bins {} is regular; add one that is, or fit with a named group in \
-                 special_values= to keep special values together",
-                all_of(&ids)
+            return logged(
+                Some(self),
+                self.with_reserved_joined(&ids),
+                Action::Merge,
+                change,
+                reason,
             );
         };
         let gap = regular.windows(2).find(|pair| pair[1] > pair[0] + 1);
@@ -90,7 +94,7 @@ impl Binning {
                 Rule::Cuts(cuts) => drop(cuts.remove(bin - 1)),
                 Rule::Groups(groups) => {
                     let levels = groups.remove(bin);
-                    let own = self.groups()[first].len();
+                    let own = self.record().rule.groups()[first].len();
                     groups[first].splice(own..own, levels);
                 }
             }
@@ -100,14 +104,39 @@ impl Binning {
             let shifted = entry.into.map(|bin| bin - rest.partition_point(|gone| *gone < bin));
             entry.into = if merged { Some(first) } else { shifted };
         }
-        let labels: Vec<&str> = ids.iter().map(|id| self.labels()[*id].as_str()).collect();
-        logged(
-            Some(self),
-            record,
-            Action::Merge,
-            format!("merged {}", labels.join(" with ")),
-            reason,
-        )
+        logged(Some(self), record, Action::Merge, change, reason)
+    }
+
+    /// The record in which some special and missing bins, in ascending order, are one group of
+    /// special values.
+    fn with_reserved_joined(&self, ids: &[usize]) -> Record {
+        let mut record = self.record().clone();
+        let is_joined = |entry: &Reserved| {
+            self.reserved_bin(entry.special).is_some_and(|bin| ids.contains(&bin))
+        };
+        let mut joined: Vec<Reserved> =
+            record.reserved.extract_if(.., |entry| is_joined(entry)).collect();
+        let (mut first, specials) = (joined.remove(0), &mut record.options.special_values);
+        let kept = first.special.expect("the one missing bin comes last");
+        for entry in joined.iter().rev() {
+            first.counts.add(&entry.counts);
+            let Some(at) = entry.special else {
+                specials[kept].missing = true;
+                continue;
+            };
+            let Special { name, values, missing } = specials.remove(at);
+            let group = &mut specials[kept];
+            group.values.extend(values);
+            group.values.sort();
+            group.missing |= missing;
+            group.name =
+                group.name.take().into_iter().chain(name).reduce(|a, b| format!("{a} + {b}"));
+            let later = record.reserved.iter_mut().filter_map(|other| other.special.as_mut());
+            later.filter(|other| **other > at).for_each(|other| *other -= 1);
+        }
+        record.reserved.push(first);
+        record.tidy_reserved();
+        record
     }
 
     fn move_into(

@@ -23,29 +23,34 @@ mod split;
 
 use std::sync::Arc;
 
-use crate::model::{Action, Binning, Edit, Feature, Model, Record};
+use crate::model::{Action, Binning, Edit, Model, Record};
 use crate::options::Trend;
+use crate::util::error::fail;
 use crate::util::{Finding, Result, Status};
 
 impl Model {
-    /// The model with the features of the same names replaced.
-    pub(crate) fn replacing(&self, features: impl IntoIterator<Item = Feature>) -> Result<Self> {
-        let mut new: foldhash::HashMap<_, _> =
-            features.into_iter().map(|feature| (feature.name().to_owned(), feature)).collect();
-        let pick = |old: &Feature| new.remove(old.name()).unwrap_or_else(|| old.clone());
-        Self::new(self.origin().clone(), self.features().iter().map(pick).collect())
-    }
-
     fn editing(&self, name: &str, edit: impl FnOnce(&Binning) -> Result<Binning>) -> Result<Self> {
         let edited = edit(self.binning(name)?).map_err(|error| error.in_column(name))?;
-        self.replacing([Feature::Binned(Arc::new(edited))])
+        self.replacing([edited])
+    }
+
+    /// The bins of a feature that is one column, for an edit that has no meaning for a pair.
+    fn single(&self, name: &str, edit: &str) -> Result<&Arc<Binning>> {
+        let binning = self.binning(name)?;
+        if binning.pair().is_some() {
+            fail!(
+                Option,
+                "`{name}` is a pair, for which {edit}() has no meaning; merge() its bins, or search them again with update()"
+            );
+        }
+        Ok(binning)
     }
 }
 
 impl Binning {
     /// The shape that was asked for, or else the one that the bins had before any edit.
     fn trend_to_keep(&self) -> Option<Trend> {
-        let first = self.edits().iter().find(|edit| edit.action != Action::Given);
+        let first = self.record().edits_in_force().iter().find(|edit| edit.action != Action::Given);
         let trend = match self.options().monotonic_trend {
             Trend::Auto => first.map_or(Some(self.trend()), |edit| edit.trend)?,
             asked => asked,
@@ -56,14 +61,18 @@ impl Binning {
 
 /// The binning of a changed record, with the change written into it. The limits that it breaks
 /// are reported, and never enforced.
-fn logged(
+pub(crate) fn logged(
     before: Option<&Binning>,
     mut record: Record,
     action: Action,
     change: String,
     reason: Option<&str>,
 ) -> Result<Binning> {
-    let trend = before.and_then(Binning::trend_to_keep);
+    let is_search = action == Action::Update;
+    let trend = before.filter(|_| !is_search).and_then(Binning::trend_to_keep);
+    let is_unchecked = !is_search
+        && record.periods.is_empty()
+        && before.is_some_and(|it| !it.record().periods.is_empty());
     // The kind of edit decides which bins are too small to measure, so it is logged first.
     record.edits.push(Edit {
         action,
@@ -79,11 +88,15 @@ fn logged(
     let mut record = measured.record().clone();
     if let Some(edit) = record.edits.last_mut() {
         edit.iv_after = measured.iv();
-        edit.breaks = violations.into_iter().map(|violation| violation.note).collect();
+        // An engine has said itself which limits yielded.
+        edit.breaks = violations.into_iter().filter(|_| !is_search).map(|it| it.note).collect();
+        edit.breaks.extend(
+            is_unchecked.then(|| "stable_by is not checked: these rows have no periods".to_owned()),
+        );
     }
     // The engine's notes described its own bins, but its warnings are about the column.
-    record.findings.retain(|finding| finding.warn);
-    record.findings.splice(0..0, findings(&record.edits));
+    record.findings.retain(|finding| finding.warn || is_search);
+    record.findings.splice(0..0, findings(record.edits_in_force()));
     Binning::assemble(record)
 }
 

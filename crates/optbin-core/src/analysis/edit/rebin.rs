@@ -8,7 +8,7 @@ use super::rule::{GivenBins, refuse_omitted};
 use crate::bins::{BinMap, Rule, UnseenValues};
 use crate::count::{CodedTable, Recount, Table};
 use crate::data::{Kind, Value};
-use crate::model::{Action, Binning, Feature, Model, Record};
+use crate::model::{Action, Binning, Model, Record};
 use crate::stats::Counts;
 use crate::util::error::fail;
 use crate::util::messages::{all_of, counted, some_of};
@@ -27,6 +27,7 @@ impl Model {
         table: &Table,
         reason: Option<&str>,
     ) -> Result<Self> {
+        self.single(feature, "rebin")?;
         self.with_rule(feature, rule, table, Action::Rebin, reason)
     }
 
@@ -78,21 +79,29 @@ impl Model {
             |bins: &GivenBins| Ok(Overlaps::new(self.binning(bins.map.feature())?, bins));
         let overlaps = bins.iter().map(overlaps).collect::<Result<Vec<_>>>()?;
         let finest = |(bins, overlaps): (&GivenBins, &Option<Overlaps>)| {
-            overlaps.as_ref().map_or(&bins.map, |it| &it.map).clone()
+            let before = self.binning(bins.map.feature())?;
+            let own = || overlaps.as_ref().map_or(&bins.map, |it| &it.map).clone().into();
+            Ok(if before.pair().is_some() { before.term_map() } else { own() })
         };
-        let maps: Vec<_> = bins.iter().zip(&overlaps).map(finest).collect();
+        let maps = bins.iter().zip(&overlaps).map(finest).collect::<Result<Vec<_>>>()?;
         let coded = CodedTable::like(table, self, self.origin())?;
-        let recount = Recount::new(&coded, &maps, Some(self.target()?))?;
+        let recount = Recount::new(&coded, maps, Some(self.target()?))?;
         let edit = |(at, bins): (usize, &GivenBins)| {
-            let (name, slots) = (bins.map.feature(), recount.counts(at).swap_remove(0));
+            let (name, slots) = (bins.map.feature(), recount.slots(at));
             let before = self.binning(name)?;
             let (slots, credibility) = match &overlaps[at] {
                 Some(overlaps) => overlaps.gather(before, slots, action),
                 None => (slots, None),
             };
-            let record = Record { credibility, ..bins.record(before.target(), slots) };
+            let axes = before.record().axes.clone();
+            let mut record = Record {
+                credibility,
+                axes,
+                ..bins.record(before.target(), &recount.coding.periods, slots)
+            };
+            record.reserved.retain(|_| before.pair().is_none());
             let edited = before.recounted(bins, record, &recount.unseen(at), action, reason);
-            Ok(Feature::Binned(Arc::new(edited.map_err(|error| error.in_column(name))?)))
+            edited.map_err(|error| error.in_column(name))
         };
         let edited =
             self.replacing(bins.iter().enumerate().map(edit).collect::<Result<Vec<_>>>()?)?;

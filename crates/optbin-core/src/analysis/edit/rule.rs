@@ -99,23 +99,20 @@ impl GivenBins {
     }
 
     /// The record of these bins with the counts of each slot, none of which has been moved.
-    pub fn record(&self, target: &TargetInfo, mut slots: Vec<Counts>) -> Record {
+    pub fn record(&self, target: &TargetInfo, periods: &[Value], mut slots: Vec<Counts>) -> Record {
         let reserved = slots.split_off(self.map.regular_bins());
         let specials = (0..self.options.special_values.len()).map(Some).chain([None]);
         let entry = |(special, counts)| Reserved { special, counts, into: None };
         Record {
-            feature: self.map.feature().to_owned(),
-            dtype: self.map.dtype().clone(),
-            target: target.clone(),
-            options: self.options.clone(),
-            rule: self.map.rule().clone(),
-            regular: slots,
             reserved: specials.zip(reserved).map(entry).collect(),
-            credibility: None,
-            woe: Vec::new(),
-            woe_is_fixed: false,
-            findings: Vec::new(),
-            edits: Vec::new(),
+            periods: periods.to_vec(),
+            ..Record::new(
+                (self.map.feature(), self.map.dtype()),
+                target,
+                &self.options,
+                self.map.rule().clone(),
+                slots,
+            )
         }
     }
 

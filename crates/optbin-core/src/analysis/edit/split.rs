@@ -29,7 +29,7 @@ impl Model {
         table: &Table,
         reason: Option<&str>,
     ) -> Result<Self> {
-        let binning = self.binning(feature)?;
+        let binning = self.single(feature, "split")?;
         let bin = binning.regular_bin_at(bin).map_err(|error| error.in_column(feature))?;
         let coded = CodedTable::like(table, self, self.origin())?;
         let (columns, target) = coded.require_memory(&[feature])?;
@@ -87,6 +87,10 @@ fn no_cut<T>(binning: &Binning, bin: usize) -> Result<T> {
 struct Splitter(Arc<Binning>, usize);
 
 impl Binner for Splitter {
+    fn heeds_periods(&self) -> bool {
+        true
+    }
+
     fn detail(&self) -> Detail {
         Detail::Distinct
     }
@@ -161,7 +165,7 @@ impl Splitter {
             binning.regular_bins().iter().filter_map(|bin| bin.woe.last().copied()).collect();
         woe.insert(*bin, 0.0);
         let (trend, bins) =
-            (binning.trend_to_keep().unwrap_or(Trend::None), binning.bins().len() + 1);
+            (binning.trend_to_keep().map_or(Trend::None, Trend::of_woe), binning.bins().len() + 1);
         let merit = |cut: usize| {
             let mut iv = 0.0;
             for (at, (from, to)) in [(0, cut), (cut, cells)].into_iter().enumerate() {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 pub use psi::{BinShift, Shift};
 pub use stability::{BinInPeriod, Period, Stability};
 
-use crate::bins::{BinKind, BinMap};
+use crate::bins::{BinKind, TermMap};
 use crate::count::{CodedTable, Recount, Table};
 use crate::model::{Binning, Model};
 use crate::stats::Counts;
@@ -34,12 +34,16 @@ impl Model {
         describe: impl Fn(&Sample) -> Vec<T> + Sync,
     ) -> Result<(Vec<T>, Recount)> {
         let binnings: Vec<_> = self.binnings().collect();
-        let maps: Vec<_> = binnings.iter().map(|binning| Arc::new(binning.map().apart())).collect();
+        let apart = |binning: &&Arc<Binning>| match binning.pair() {
+            Some(_) => binning.term_map(),
+            None => Arc::new(binning.map().apart()).into(),
+        };
+        let maps: Vec<TermMap> = binnings.iter().map(apart).collect();
         let coded = CodedTable::like(table, self, self.origin())?;
-        let recount = Recount::new(&coded, &maps, Some(self.target()?))?;
+        let recount = Recount::new(&coded, maps.clone(), Some(self.target()?))?;
         let rows =
             threads::map(binnings.into_iter().zip(&maps).enumerate(), |(at, (binning, map))| {
-                describe(&Sample::new(binning, map, &recount.counts(at), &recount.info))
+                describe(&Sample::new(binning, map, &recount.by_period(at), &recount.info))
             });
         Ok((rows.into_iter().flatten().collect(), recount))
     }
@@ -50,21 +54,21 @@ impl<'s> Sample<'s> {
     /// special group and the missing values set apart.
     fn new(
         binning: &'s Binning,
-        apart: &'s BinMap,
+        apart: &'s TermMap,
         slots: &[Vec<Counts>],
         info: &'s TargetInfo,
     ) -> Self {
-        let named = |map: &'s BinMap, slot: usize| (map.labels()[slot].as_str(), map.kind_of(slot));
-        let mut places: Vec<_> =
-            (0..binning.bins().len()).map(|bin| named(binning.map(), bin)).collect();
-        let regular = (0..binning.regular_bins().len()).map(Some);
+        let of_bin = |(id, bin): (usize, &crate::model::Bin)| (binning.label(id), bin.kind);
+        let mut places: Vec<_> = binning.bins().iter().enumerate().map(of_bin).collect();
+        let regular = (0..binning.record().regular.len()).map(Some);
         let specials = (0..binning.options().special_values.len()).map(Some).chain([None]);
         let reserved = specials.map(|special| binning.reserved_bin(special));
-        let mut place_of: Vec<Option<usize>> = regular.chain(reserved).chain([None]).collect();
+        let mut place_of: Vec<Option<usize>> =
+            regular.chain(reserved).chain([None]).take(apart.slots()).collect();
         for (slot, place) in place_of.iter_mut().enumerate() {
             if place.is_none() && slots[0][slot].weight(info) > 0.0 {
                 *place = Some(places.len());
-                places.push(named(apart, slot));
+                places.push((&apart.labels()[slot], apart.kind_of(slot)));
             }
         }
         let placed = |slots: &Vec<Counts>| {

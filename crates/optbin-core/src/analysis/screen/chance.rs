@@ -19,6 +19,8 @@ const CELLS_PER_BIN: f64 = 5.0;
 const MOST_CELLS: f64 = 2000.0;
 /// What the free place of a turn multiplies the chance by.
 const TURN: f64 = 8.0;
+/// About the ways in which one more cut can divide the grid of a pair.
+const WAYS_TO_CUT_A_PAIR: f64 = 100.0;
 /// However many columns are real, one passes as real only up to this p-value.
 const MOST_P_VALUE: f64 = 0.1;
 /// What taking the tightest of the bounds multiplies it by.
@@ -49,6 +51,9 @@ pub(super) fn p_value(binning: &Binning, distinct: Option<usize>, inflation: f64
             } else {
                 credibility.p_value.min(apart.fixed(1))
             }
+        }
+        _ if binning.pair().is_some() => {
+            of_bins.any_of((binning.bins().len() - 1) as f64 * WAYS_TO_CUT_A_PAIR.ln(), bins.len())
         }
         (Kind::Categorical, _) => of_groups(binning, bins.len(), of_bins),
         (Kind::Numerical, _) => of_intervals(binning, &bins, distinct, of_bins),

@@ -1,8 +1,8 @@
 //! Correlations of WoE columns, from one block of rows at a time.
 
-use crate::bins::Locator;
+use crate::bins::{Cursor, Sweep, TermMaps, Tile};
 use crate::data::Column;
-use crate::model::{Binning, Output};
+use crate::model::{Binning, Output, pick_columns};
 use crate::util::error::fail;
 use crate::util::limits::MAX_CORRELATED;
 use crate::util::{Result, Watch, threads};
@@ -14,15 +14,16 @@ const MOST_ROWS: usize = 1 << 14;
 /// Columns whose products with all before them are one piece of work.
 const STRIP: usize = 64;
 
-/// Weighted covariances. With several classes, those of each class's WoE are added up.
-pub(super) struct Correlations {
+/// The weighted correlations of some features' WoE. With several classes, the covariances of each class's WoE are added up.
+pub struct Correlations {
+    features: Vec<String>,
     covariances: Vec<f64>,
     size: usize,
 }
 
 impl Correlations {
-    pub fn new(
-        columns: &[(&Binning, &Column)],
+    pub(super) fn new(
+        columns: &[(&Binning, &[Column])],
         weights: Option<&[i64]>,
         watch: &Watch,
     ) -> Result<Self> {
@@ -47,7 +48,13 @@ impl Correlations {
                 }
             }
         }
-        Ok(Self { covariances, size })
+        let features = columns.iter().map(|(binning, _)| binning.feature().to_owned()).collect();
+        Ok(Self { features, covariances, size })
+    }
+
+    /// The features, by whose positions [`Correlations::get`] goes.
+    pub fn features(&self) -> &[String] {
+        &self.features
     }
 
     /// The correlation of two columns; 0 if one is constant.
@@ -61,23 +68,29 @@ impl Correlations {
 
 /// The lower triangle of the sums of products of a column of ones and each WoE column.
 fn products(
-    columns: &[(&Binning, &Column)],
+    columns: &[(&Binning, &[Column])],
     output: usize,
     weights: Option<&[i64]>,
     watch: &Watch,
 ) -> Result<Vec<f64>> {
-    let (size, len) = (columns.len() + 1, columns[0].1.len());
-    let reader = |&(binning, column): &(&'_ Binning, &'_ Column)| -> Result<_> {
+    let (size, len) = (columns.len() + 1, columns[0].1[0].len());
+    let table = |(binning, _): &(&Binning, &[Column])| -> Vec<f32> {
         // One scale for all of a feature's classes keeps any target within single precision.
         let woe = binning.bins().iter().flat_map(|bin| &bin.woe);
         let scale = woe.fold(f64::MIN_POSITIVE, |most, woe| woe.abs().max(most));
-        let table =
-            binning.slot_values(Output::Woe, output).into_iter().map(|woe| (woe / scale) as f32);
-        binning.map().check_readable(column.dtype()).map(|()| table.collect::<Vec<_>>())
+        binning
+            .slot_values(Output::Woe, output)
+            .into_iter()
+            .map(|woe| (woe / scale) as f32)
+            .collect()
     };
-    let tables = columns.iter().map(reader).collect::<Result<Vec<_>>>()?;
-    let locator = |at: usize| Locator::new(columns[at].0.map(), columns[at].1, None);
-    let mut locators: Vec<Locator> = (0..columns.len()).map(locator).collect();
+    let tables: Vec<_> = columns.iter().map(table).collect();
+    let maps: TermMaps = columns.iter().map(|(binning, _)| binning.term_map()).collect();
+    let named =
+        columns.iter().flat_map(|(binning, own)| binning.columns().zip(own.iter().cloned()));
+    let named: Vec<_> = named.collect();
+    let read = pick_columns(&named, maps.features())?;
+    let sweep = Sweep::new(&maps, &read)?;
     let step = (BLOCK_VALUES / size).min(MOST_ROWS).min(len);
     let (mut block, mut sums) = (vec![0f32; size * step], vec![0.0; size * size]);
     for rows in threads::runs(len, step) {
@@ -90,11 +103,12 @@ fn products(
                 .for_each(|(to, weight)| *to = (*weight as f32).sqrt()),
             None => ones.fill(1.0),
         }
-        let fill = |(at, (locator, values)): (usize, (&mut Locator, &mut [f32]))| {
-            locator.write(rows.clone(), |slot| tables[at][slot as usize], values);
+        let fill = |(): &mut (), cursor: &mut Cursor, tile: Tile, values: &mut [f32]| {
+            cursor.write(tile.terms.start, tile.rows, &tables[tile.terms.start], values);
             values.iter_mut().zip(&*ones).for_each(|(value, root)| *value *= root);
         };
-        threads::map(locators.iter_mut().zip(rest.chunks_mut(rows.len())).enumerate(), fill);
+        let tile = |(at, values)| (Tile { terms: at..at + 1, rows: rows.clone() }, values);
+        sweep.fold(rest.chunks_mut(rows.len()).enumerate().map(tile), || (), fill);
         // The longest strips go first, so that the threads finish together.
         threads::map(sums.chunks_mut(STRIP * size).enumerate().rev(), |(strip, sums)| {
             let upto = strip * STRIP + sums.len() / size;

@@ -60,7 +60,8 @@ impl Structure {
         Some(format!("it is an id: {sign}"))
     }
 
-    pub fn of(binning: &Binning, column: &Column) -> Self {
+    pub fn of(binning: &Binning, columns: &[Column]) -> Self {
+        let [column] = columns else { return Self { distinct: None, id: None } };
         if binning.kind() == Kind::Categorical {
             let levels: usize = binning.groups().iter().map(Vec::len).sum();
             let reserved: f64 =

@@ -1,6 +1,6 @@
 //! By how much clusters inflate a feature's evidence.
 
-use crate::count::Clusters;
+use crate::count::{Clusters, CodedTable};
 use crate::data::Column;
 use crate::model::{Binning, Output};
 use crate::target::{Target, TargetKind};
@@ -8,9 +8,9 @@ use crate::util::Result;
 
 /// The variance of the covariance of WoE and outcome between clusters, as a multiple of what it
 /// would be for independent rows. It is at least 1 (Rao and Scott).
-pub(crate) fn inflation(
+pub(super) fn inflation(
     binning: &Binning,
-    column: &Column,
+    columns: &[Column],
     target: &Target,
     clusters: &Clusters,
 ) -> Result<f64> {
@@ -20,10 +20,10 @@ pub(crate) fn inflation(
         target.weight(row) * binning.total().rows_per_class_weight(target.classes[row].into())
     };
     let total: f64 = rows().map(weight).sum();
-    let (mut woe, mut between, mut within) = (vec![0.0; column.len()], 0.0, 0.0);
+    let (mut woe, mut between, mut within) = (vec![0.0; target.len()], 0.0, 0.0);
     for output in 0..coding.info.outputs() {
         let table = binning.slot_values(Output::Woe, output);
-        binning.map_into(column, &table, &mut woe)?;
+        binning.fill(columns, &table, &mut woe)?;
         let outcome = |row: usize| match (&target.sums, coding.info.kind) {
             (Some([sums, _]), _) => sums[row] as f64 * coding.units.sum / target.weight(row),
             (_, TargetKind::Multiclass) => f64::from(usize::from(target.classes[row]) == output),
@@ -44,4 +44,15 @@ pub(crate) fn inflation(
         }
     }
     Ok((between / within).max(1.0))
+}
+
+/// The [`inflation`] of a feature of a table, which is 1 without clusters.
+pub(crate) fn inflation_in(
+    binning: &Binning,
+    table: &CodedTable,
+    clusters: Option<&Clusters>,
+) -> Result<f64> {
+    let Some(clusters) = clusters else { return Ok(1.0) };
+    let (columns, target) = table.require_memory(&binning.columns().collect::<Vec<_>>())?;
+    inflation(binning, &columns, target, clusters)
 }

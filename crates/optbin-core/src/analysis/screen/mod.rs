@@ -8,14 +8,16 @@ mod leaks;
 
 use std::sync::Arc;
 
-use correlation::Correlations;
+pub use correlation::Correlations;
 use id_detection::Structure;
-pub(crate) use inflation::inflation;
+pub(crate) use inflation::inflation_in;
 
 use crate::analysis::Shift;
+use crate::bins::BinKind;
 use crate::count::{CodedTable, Table};
 use crate::data::{Column, Value};
 use crate::model::{Binning, Feature, Model, Skipped};
+use crate::stats::Counts;
 use crate::target::TargetKind;
 use crate::util::error::fail;
 use crate::util::messages::counted;
@@ -116,7 +118,7 @@ pub struct Verdict {
 /// A feature on its way to a verdict.
 struct Case<'m, 'c> {
     binning: &'m Binning,
-    column: &'m Column<'c>,
+    columns: Vec<Column<'c>>,
     verdict: Verdict,
     forced: bool,
     structure: Structure,
@@ -129,7 +131,8 @@ impl Model {
     /// Screens the features. `table` holds the rows of the fit, in memory; their target matters
     /// only with clusters. `recent` is the [PSI](Model::psi) of later rows, if any.
     ///
-    /// In the model that it gives, a dropped feature is skipped, with the reason as its note.
+    /// In the model that it gives, a dropped feature is skipped, with the reason as its note. The
+    /// correlations are those of the features that passed the other rules, if it compared them.
     ///
     /// # Errors
     /// If a criterion is out of range, or the rows don't suit the model.
@@ -138,13 +141,17 @@ impl Model {
         table: &Table,
         recent: &[Shift],
         criteria: &Criteria,
-    ) -> Result<(Self, Vec<Verdict>)> {
+    ) -> Result<(Self, Vec<Verdict>, Option<Correlations>)> {
         criteria.check(self)?;
         let (coded, watch) = (CodedTable::like(table, self, self.origin())?, table.watch);
-        let names: Vec<_> = self.binnings().map(|binning| binning.feature()).collect();
-        let (columns, target) = coded.require_memory(&names)?;
+        let (columns, target) = coded.require_memory(self.columns())?;
+        let columns: foldhash::HashMap<_, _> =
+            self.columns().iter().map(String::as_str).zip(columns).collect();
+        let read = |binning: &Binning| {
+            binning.columns().map(|name| columns[name].clone()).collect::<Vec<_>>()
+        };
         let psi: foldhash::HashMap<_, _> = recent.iter().map(|it| (&*it.feature, it.psi)).collect();
-        let pairs: Vec<_> = self.binnings().zip(&columns).collect();
+        let pairs: Vec<_> = self.binnings().map(|it| (it, read(it))).collect();
         // Features that an earlier screening dropped had their chance too.
         let was_dropped = |feature: &&Feature| matches!(feature, Feature::Skipped(it) if matches!(it.finding.status, Status::Dropped(_)));
         let tried = pairs.len() + self.features().iter().filter(was_dropped).count();
@@ -152,13 +159,23 @@ impl Model {
         if clusters.is_some() && table.target().is_none() {
             fail!(Target, "clusters matter through their outcomes; add the target to the table");
         }
-        let cases = threads::map(pairs.into_iter(), |(binning, column)| {
+        let cases = threads::map(pairs.into_iter(), |(binning, columns)| {
             watch.check()?;
-            binning.map().check_readable(column.dtype())?;
+            let map = binning.term_map();
+            map.axes()
+                .iter()
+                .zip(&columns)
+                .try_for_each(|(axis, it)| axis.check_readable(it.dtype()))?;
             let inflation = clusters
                 .as_ref()
-                .map_or(Ok(1.0), |it| inflation::inflation(binning, column, target, it))?;
-            Ok(Case::new(binning, column, psi.get(binning.feature()).copied(), inflation, criteria))
+                .map_or(Ok(1.0), |it| inflation::inflation(binning, &columns, target, it))?;
+            Ok(Case::new(
+                binning,
+                columns,
+                psi.get(binning.feature()).copied(),
+                inflation,
+                criteria,
+            ))
         });
         let mut cases = cases.into_iter().collect::<Result<Vec<_>>>()?;
         let passing = match criteria.noise {
@@ -175,9 +192,8 @@ impl Model {
             .iter_mut()
             .for_each(|case| case.fault = case.first_fault(criteria, passing, tried, cluster));
         leaks::flag(&mut cases);
-        if let Some(limit) = criteria.max_correlation {
-            drop_correlated(&mut cases, limit, target.weights.as_deref(), watch)?;
-        }
+        let compare = |limit| drop_correlated(&mut cases, limit, target.weights.as_deref(), watch);
+        let correlations = criteria.max_correlation.map(compare).transpose()?;
         let mut cases = cases.into_iter();
         let close = |feature: &Feature| match feature {
             Feature::Binned(binning) => cases.next().expect("a case per binning").close(binning),
@@ -190,21 +206,25 @@ impl Model {
             }
         };
         let (features, verdicts) = self.features().iter().map(close).collect::<Result<_>>()?;
-        Ok((Self::new(self.origin().clone(), features)?, verdicts))
+        Ok((Self::new(self.origin().clone(), features)?, verdicts, correlations))
     }
 }
 
 impl<'m, 'c> Case<'m, 'c> {
     fn new(
         binning: &'m Binning,
-        column: &'m Column<'c>,
+        columns: Vec<Column<'c>>,
         psi: Option<f64>,
         inflation: f64,
         criteria: &Criteria,
     ) -> Self {
-        let (target, structure) = (binning.target(), Structure::of(binning, column));
+        let (target, structure) = (binning.target(), Structure::of(binning, &columns));
         let missing = binning.record().reserved.iter().find(|entry| entry.special.is_none());
-        let missing = missing.map_or(0.0, |entry| entry.counts.weight(target));
+        let of_pair =
+            binning.bins().iter().filter(|bin| bin.kind == BinKind::Missing).map(|bin| &bin.counts);
+        let missing = missing
+            .map_or_else(|| Counts::sum(target, of_pair), |entry| entry.counts.clone())
+            .weight(target);
         let verdict = Verdict {
             feature: binning.feature().to_owned(),
             iv: Some(binning.iv()),
@@ -214,7 +234,7 @@ impl<'m, 'c> Case<'m, 'c> {
             ..Verdict::default()
         };
         let forced = criteria.keep.contains(&verdict.feature);
-        Self { binning, column, verdict, forced, structure, fault: None, leak: None }
+        Self { binning, columns, verdict, forced, structure, fault: None, leak: None }
     }
 
     /// The first rule that it fails. `passing` is the largest p-value that counts among the `tried` columns.
@@ -227,7 +247,7 @@ impl<'m, 'c> Case<'m, 'c> {
     ) -> Option<(Screened, String)> {
         let (binning, verdict) = (self.binning, &self.verdict);
         let (missing, p_value) = verdict.missing_share.zip(verdict.p_value)?;
-        if cluster == Some(binning.feature()) {
+        if binning.columns().any(|name| cluster == Some(name)) {
             return Some((Screened::Id, "it is an id: it names the clusters".to_owned()));
         }
         if let Some(note) = self.structure.id_note(binning.feature(), p_value) {
@@ -312,17 +332,17 @@ fn drop_correlated(
     limit: f64,
     weights: Option<&[i64]>,
     watch: &Watch,
-) -> Result<()> {
+) -> Result<Correlations> {
     let mut open: Vec<&mut Case> = cases.iter_mut().filter(|case| case.is_kept()).collect();
     let rank = |case: &Case| (case.leak.is_some(), !case.forced, Value::Float(-case.binning.iv()));
     open.sort_by_cached_key(|case| rank(case));
-    let columns: Vec<_> = open.iter().map(|case| (case.binning, case.column)).collect();
+    let columns: Vec<_> = open.iter().map(|case| (case.binning, &case.columns[..])).collect();
     let correlations = Correlations::new(&columns, weights, watch)?;
     let mut kept = Vec::new();
     for (at, case) in open.into_iter().enumerate() {
         let likeness = kept.iter().map(|other| (correlations.get(at, *other), *other));
         if let Some((r, other)) = likeness.max_by(|a, b| a.0.abs().total_cmp(&b.0.abs())) {
-            let other = columns[other].0.feature();
+            let other = &correlations.features()[other];
             (case.verdict.correlation, case.verdict.correlated_with) =
                 (Some(r), Some(other.to_owned()));
             if r.abs() > limit && case.fault.is_none() && case.leak.is_none() {
@@ -336,7 +356,7 @@ fn drop_correlated(
             kept.push(at);
         }
     }
-    Ok(())
+    Ok(correlations)
 }
 
 impl Binning {

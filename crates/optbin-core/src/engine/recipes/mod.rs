@@ -6,6 +6,7 @@ mod chi_merge;
 mod divergence;
 mod numerical;
 mod optimal;
+mod orbe;
 
 use crate::data::Kind;
 use crate::engine::catalogue::{Domain, Entry, Parameter};
@@ -34,6 +35,8 @@ pub(crate) static ENTRIES: &[&Entry] = &[
     &numerical::entropy::MDLP,
     &numerical::entropy::FAST_MDLP,
     &numerical::greedy::IR,
+    &orbe::NUMERICAL,
+    &numerical::quantile::QUANTILE,
     &binary_cut::ENTRY,
     &optimal::CATEGORICAL,
     &categorical::greedy::JEDI,
@@ -52,6 +55,7 @@ pub(crate) static ENTRIES: &[&Entry] = &[
     &divergence::CATEGORICAL,
     &categorical::sketch::SKETCH,
     &categorical::annealing::SAB,
+    &orbe::CATEGORICAL,
 ];
 
 /// What a numerical entry has unless it says otherwise.

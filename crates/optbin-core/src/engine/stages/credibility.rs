@@ -92,7 +92,7 @@ impl CredibleLevels {
     /// The same as a bin reports them.
     pub(crate) fn counts(&self, task: &Task, levels: &[usize]) -> Counts {
         let scale = task.summary.total.rows_per_weight(&task.atoms.coding().info);
-        Counts { lanes: self.sum(levels).map(|lane| lane / scale).collect(), squares: Vec::new() }
+        Counts::of(self.sum(levels).map(|lane| lane / scale).collect())
     }
 
     fn own(&self, level: usize) -> &[f64] {

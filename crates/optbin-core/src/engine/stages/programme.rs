@@ -8,6 +8,7 @@
 
 use std::ops::RangeInclusive;
 
+use super::curvature;
 use crate::options::Trend;
 use crate::util::error::fail;
 use crate::util::limits::MAX_PROGRAMME_BYTES;
@@ -30,6 +31,11 @@ pub trait Problem {
 
     /// The bin between two boundaries, or `None` if it is not allowed.
     fn segment(&self, from: usize, to: usize) -> Option<Segment>;
+
+    /// What a convex or concave shape is about, for a bin that is allowed.
+    fn rate(&self, from: usize, to: usize) -> f64 {
+        self.segment(from, to).map_or(f64::NAN, |segment| segment.level)
+    }
 
     /// The least difference between the levels of neighbours under a shape.
     fn gap(&self) -> f64 {
@@ -65,8 +71,8 @@ pub fn beats(score: f64, other: f64) -> bool {
 }
 
 /// Finds the best partition whose number of bins is in `bins` or, if none is allowed, the best
-/// with as many bins as possible below that. `shape` is ascending, descending, peak or valley;
-/// any other leaves the shape free.
+/// with as many bins as possible below that. `shape` is ascending, descending, peak, valley,
+/// convex or concave; any other leaves the shape free.
 ///
 /// # Errors
 /// If `watch` stops the work, or it would take more memory than a column may.
@@ -76,16 +82,53 @@ pub fn solve(
     bins: RangeInclusive<usize>,
     watch: &Watch,
 ) -> Result<Option<Solution>> {
-    match (*bins.end()).min(problem.cells()) {
-        ..=8 => solve_for::<_, 8>(problem, shape, bins, watch),
-        9..=24 => solve_for::<_, 24>(problem, shape, bins, watch),
-        25..=64 => solve_for::<_, 64>(problem, shape, bins, watch),
-        _ => solve_for::<_, { crate::util::limits::MAX_BINS }>(problem, shape, bins, watch),
+    match shape {
+        Trend::Convex => curvature::solve(problem, 1.0, bins, watch),
+        Trend::Concave => curvature::solve(problem, -1.0, bins, watch),
+        _ => Ok(solutions(problem, shape, bins, false, watch)?.pop()),
     }
 }
 
+/// The best partition into each number of bins up to `most` that is allowed, the fewest first.
+///
+/// # Errors
+/// As [`solve`].
+pub(crate) fn solve_each(
+    problem: &impl Problem,
+    shape: Trend,
+    most: usize,
+    watch: &Watch,
+) -> Result<Vec<Solution>> {
+    solutions(problem, shape, 1..=most, true, watch)
+}
+
+fn solutions(
+    problem: &impl Problem,
+    shape: Trend,
+    bins: RangeInclusive<usize>,
+    each: bool,
+    watch: &Watch,
+) -> Result<Vec<Solution>> {
+    match (*bins.end()).min(problem.cells()) {
+        ..=8 => solve_for::<_, 8>(problem, shape, bins, each, watch),
+        9..=24 => solve_for::<_, 24>(problem, shape, bins, each, watch),
+        25..=64 => solve_for::<_, 64>(problem, shape, bins, each, watch),
+        _ => solve_for::<_, { crate::util::limits::MAX_BINS }>(problem, shape, bins, each, watch),
+    }
+}
+
+/// The number of bins to take, given the best score with 1, 2, … of them.
+pub(super) fn best_count(best: &[f64], bins: RangeInclusive<usize>) -> Option<usize> {
+    let allowed = |count: &usize| best.get(count - 1).is_some_and(|score| score.is_finite());
+    let better = |fewer: usize, more: usize| {
+        if beats(best[more - 1], best[fewer - 1]) { more } else { fewer }
+    };
+    let within = bins.clone().filter(allowed).reduce(better);
+    within.or_else(|| (1..*bins.start()).rev().find(allowed))
+}
+
 vectorised! {
-    fn solve_for<P: Problem, const K: usize>(problem: &P, shape: Trend, bins: RangeInclusive<usize>, watch: &Watch) -> Result<Option<Solution>> {
+    fn solve_for<P: Problem, const K: usize>(problem: &P, shape: Trend, bins: RangeInclusive<usize>, each: bool, watch: &Watch) -> Result<Vec<Solution>> {
         let mut programme = Programme::<P, K>::new(problem, shape);
         for to in 0..=problem.cells() {
             if to % 64 == 63 {
@@ -96,12 +139,12 @@ vectorised! {
                 return too_large(*bins.end(), problem.cells());
             }
         }
-        Ok(programme.best(bins))
+        Ok(programme.best(bins, each))
     }
 }
 
 #[cold]
-fn too_large<T>(bins: usize, cells: usize) -> Result<T> {
+pub(super) fn too_large<T>(bins: usize, cells: usize) -> Result<T> {
     fail!(
         Limit,
         "the best {bins} bins of {cells} pre-bins take too much memory to find; lower `max_bins` or `max_n_prebins`"
@@ -288,18 +331,22 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
         }
     }
 
-    fn best(&self, bins: RangeInclusive<usize>) -> Option<Solution> {
+    fn best(&self, bins: RangeInclusive<usize>, each: bool) -> Vec<Solution> {
         let mut best = [f64::NEG_INFINITY; K];
         for step in self.stairs[usize::from(self.turns)].at(self.problem.cells()) {
             raise(&mut best, &step.scores, 0.0);
         }
-        let allowed = |count: &usize| best.get(count - 1).is_some_and(|score| score.is_finite());
-        let better = |fewer: usize, more: usize| {
-            if beats(best[more - 1], best[fewer - 1]) { more } else { fewer }
+        let solution = |count: usize| Solution {
+            score: best[count - 1],
+            cuts: self.trace(count, best[count - 1]),
         };
-        let within = bins.clone().filter(allowed).reduce(better);
-        let count = within.or_else(|| (1..*bins.start()).rev().find(allowed))?;
-        Some(Solution { score: best[count - 1], cuts: self.trace(count, best[count - 1]) })
+        if each {
+            return bins
+                .filter(|count| *count <= K && best[count - 1].is_finite())
+                .map(solution)
+                .collect();
+        }
+        best_count(&best, bins).map(solution).into_iter().collect()
     }
 
     /// Walks back from the last bin, finding at each boundary the bin that gave the score.

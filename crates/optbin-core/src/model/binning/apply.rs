@@ -99,10 +99,6 @@ impl Binning {
         }
     }
 
-    pub(crate) fn term_map(&self) -> TermMap {
-        TermMap::Single(self.map.clone())
-    }
-
     /// The terms of its columns in a transform.
     pub(crate) fn terms(&self, output: Output) -> impl Iterator<Item = (TermMap, Term)> {
         let per_class = output.value_type() == ValueType::Float;
@@ -148,10 +144,19 @@ impl Binning {
                 "the table needs {slots} values, one per slot, and the output {rows} places"
             );
         }
+        self.fill(std::slice::from_ref(column), table, out)
+    }
+
+    /// As [`Binning::map_into`], with a column for each of [`Binning::columns`].
+    pub(crate) fn fill<T: Copy + Send + Sync>(
+        &self,
+        columns: &[Column],
+        table: &[T],
+        out: &mut [T],
+    ) -> Result<UnseenValues> {
         let maps = TermMaps::from_iter([self.term_map()]);
-        let sweep = Sweep::new(&maps, std::slice::from_ref(column))?;
-        let unseen = sweep.fill(&[table], vec![out]).of_term(0);
-        self.map.warning(&unseen).map(|_| unseen)
+        let unseen = Sweep::new(&maps, columns)?.fill(&[table], vec![out]);
+        maps.warnings(&unseen).map(|_| unseen.of_term(0))
     }
 
     /// The slot of one value: the id of its bin, or the number of bins if training never saw it.
@@ -163,6 +168,13 @@ impl Binning {
     /// # Errors
     /// If the value's type differs from the fit's, or it is unseen under [`Unseen::Error`].
     pub fn slot<'a>(&self, value: impl Into<Scalar<'a>>) -> Result<usize> {
+        if self.pair().is_some() {
+            fail!(
+                Data,
+                "the pair `{}` takes two values; use its model's transform_row",
+                self.feature()
+            );
+        }
         self.map.slot(value.into())
     }
 

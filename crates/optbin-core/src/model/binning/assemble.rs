@@ -33,8 +33,9 @@ impl Binning {
     /// As [`Binning::from_record`], for a record that is known to be sound.
     pub(crate) fn assemble(record: Record) -> Result<Self> {
         let (map, zero) = (Arc::new(record.map()), Counts::zero(&record.target));
+        let term = record.term_map(&map);
         let empty = |id| Bin {
-            kind: map.kind_of(id),
+            kind: term.kind_of(id),
             counts: zero.clone(),
             credible: None,
             woe: Vec::new(),
@@ -50,7 +51,7 @@ impl Binning {
         }
         let total = Counts::sum(&record.target, bins.iter().map(|bin| &bin.counts));
         let (unseen_woe, findings) = Default::default();
-        let mut binning = Self { record, map, bins, total, unseen_woe, findings };
+        let mut binning = Self { record, map, term, bins, total, unseen_woe, findings };
         binning.measure()?;
         Ok(binning)
     }
@@ -78,7 +79,11 @@ impl Binning {
         let is_recount = |action| matches!(action, Action::Given | Action::Rebin | Action::Refit);
         // An engine has chosen the size of its own bins, and in a tiny table all bins are small.
         let least = match bin.kind {
-            BinKind::Regular if !self.edits().iter().any(|edit| is_recount(edit.action)) => 0.0,
+            BinKind::Regular
+                if !self.record.edits_in_force().iter().any(|edit| is_recount(edit.action)) =>
+            {
+                0.0
+            }
             BinKind::Regular => {
                 (options.min_count as f64).min(options.rare_share() * self.total.rows(target))
             }
@@ -93,7 +98,11 @@ impl Binning {
         let outputs = 0..target.outputs();
         let occupied = self.bins.iter().filter(|bin| bin.counts.weight(target) > 0.0).count();
         let sources: Vec<Source> = self.bins.iter().map(|bin| self.source(bin)).collect();
-        let measured = |bin: usize, output| measure.evidence(&lanes[bin], output, occupied).woe;
+        let prior = self.options().prior(&measure);
+        let measured = |bin: usize, output| match &prior {
+            Some(prior) => prior.posterior(&lanes[bin]).woe(),
+            None => measure.evidence(&lanes[bin], output, occupied).woe,
+        };
         let worst = |output| {
             let others = (0..sources.len()).filter(|bin| sources[*bin] == Source::Measured);
             others.map(|bin| measured(bin, output)).reduce(f64::max).unwrap_or(0.0)
@@ -164,7 +173,7 @@ impl Binning {
         let distance =
             |other: &usize| rates(bin).zip(rates(*other)).map(|(a, b)| (a - b).abs()).sum::<f64>();
         let occupied =
-            (0..self.record.regular.len()).filter(|other| !self.is_too_small(&self.bins[*other]));
+            (0..self.regular_bins().len()).filter(|other| !self.is_too_small(&self.bins[*other]));
         occupied.min_by(|a, b| distance(a).total_cmp(&distance(b)))
     }
 

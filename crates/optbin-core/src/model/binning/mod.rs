@@ -11,7 +11,7 @@ pub use apply::{Output, Transformed};
 pub(crate) use assemble::Source;
 pub use record::{Action, Credibility, Edit, Record, Reserved};
 
-use crate::bins::{BinKind, BinMap};
+use crate::bins::{BinKind, BinMap, PairMap, TermMap};
 use crate::data::{DataType, Kind, Value};
 use crate::options::Options;
 use crate::stats::Counts;
@@ -52,10 +52,14 @@ impl Bin {
 
 /// One feature's fitted bins. Regular bins come first, then special ones, then the missing one;
 /// a bin's id is its position.
+///
+/// The feature may be a pair of columns. Its bins then group the cells of a grid, as those of a
+/// categorical feature group levels.
 #[derive(Clone, Debug)]
 pub struct Binning {
     record: Record,
     map: Arc<BinMap>,
+    term: TermMap,
     bins: Vec<Bin>,
     total: Counts,
     unseen_woe: Vec<f64>,
@@ -75,10 +79,33 @@ impl Binning {
         &self.record
     }
 
-    /// How values find their bin.
+    /// How the values of one column, or the cells of a pair, find their bin.
     #[doc(hidden)]
     pub fn map(&self) -> &Arc<BinMap> {
         &self.map
+    }
+
+    /// How rows find their bin.
+    #[doc(hidden)]
+    pub fn term_map(&self) -> TermMap {
+        self.term.clone()
+    }
+
+    /// Its grid, if it is a pair.
+    #[doc(hidden)]
+    pub fn pair(&self) -> Option<&PairMap> {
+        if let TermMap::Pair(pair) = &self.term { Some(pair) } else { None }
+    }
+
+    /// The columns that it reads: its own, or the two of a pair.
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.term.axes().iter().map(|axis| axis.feature())
+    }
+
+    /// The label of a bin, or of the slot of unseen values that follows them.
+    #[doc(hidden)]
+    pub fn label(&self, slot: usize) -> &str {
+        &self.term.labels()[slot]
     }
 
     /// The bounds of a bin as floats, if it is an interval of numbers.
@@ -93,7 +120,7 @@ impl Binning {
 
     /// The label of each bin.
     pub fn labels(&self) -> &[String] {
-        &self.map.labels()[..self.bins.len()]
+        &self.term.labels()[..self.bins.len()]
     }
 
     /// The changes by hand since the fit, the oldest first.
@@ -131,9 +158,9 @@ impl Binning {
         self.record.rule.cuts()
     }
 
-    /// The levels of each regular bin of a categorical feature.
+    /// The levels of each regular bin of a categorical feature. A pair has none.
     pub fn groups(&self) -> &[Vec<Value>] {
-        self.record.rule.groups()
+        if self.pair().is_some() { &[] } else { self.record.rule.groups() }
     }
 
     /// Every bin.
@@ -143,7 +170,7 @@ impl Binning {
 
     /// The regular bins.
     pub fn regular_bins(&self) -> &[Bin] {
-        &self.bins[..self.record.regular.len()]
+        &self.bins[..self.bins.partition_point(|bin| bin.kind == BinKind::Regular)]
     }
 
     /// The bin of missing values, or `None` if they are unseen.

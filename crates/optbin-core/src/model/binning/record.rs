@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::bins::{BinMap, Fallback, Place, Rule};
-use crate::data::DataType;
+use crate::bins::{Axis, BinKind, BinMap, Fallback, PairMap, Place, Rule, TermMap};
+use crate::data::{DataType, Value};
 use crate::options::{Missing, Options, Trend};
 use crate::stats::Counts;
 use crate::target::{TargetInfo, TargetKind};
@@ -38,6 +38,8 @@ choices! {
         Refit = "refit",
         /// Cuts or groups that no engine chose.
         Given = "given",
+        /// Bins searched again. Earlier edits no longer hold.
+        Update = "update",
     }
 }
 
@@ -82,6 +84,10 @@ pub struct Record {
     pub options: Options,
     /// How regular values find their bin.
     pub rule: Arc<Rule>,
+    /// The grid of a pair. Its cells are numbered row by row, and are the levels that `rule` groups.
+    pub axes: Option<Arc<[Axis; 2]>>,
+    /// The label of each period that the counts have.
+    pub periods: Vec<Value>,
     /// The regular rows of each regular bin. There are none if no row was regular.
     pub regular: Vec<Counts>,
     /// Special groups in their order, then the missing rows. What is not listed is unseen.
@@ -100,6 +106,37 @@ pub struct Record {
 }
 
 impl Record {
+    /// The record of some regular bins, with nothing else yet.
+    pub(crate) fn new(
+        (feature, dtype): (&str, &DataType),
+        target: &TargetInfo,
+        options: &Options,
+        rule: Arc<Rule>,
+        regular: Vec<Counts>,
+    ) -> Self {
+        Self {
+            feature: feature.to_owned(),
+            dtype: dtype.clone(),
+            target: target.clone(),
+            options: options.clone(),
+            rule,
+            axes: None,
+            periods: Vec::new(),
+            regular,
+            reserved: Vec::new(),
+            credibility: None,
+            woe: Vec::new(),
+            woe_is_fixed: false,
+            findings: Vec::new(),
+            edits: Vec::new(),
+        }
+    }
+
+    /// The edits since the bins were last searched.
+    pub(crate) fn edits_in_force(&self) -> &[Edit] {
+        self.edits.rsplit(|edit| edit.action == Action::Update).next().unwrap_or_default()
+    }
+
     /// Refuses a record under which some value would have no bin, or two.
     pub(super) fn check(&self) -> Result<()> {
         self.options.check(&self.dtype)?;
@@ -117,6 +154,7 @@ impl Record {
             );
         }
         self.check_rule()?;
+        self.check_grid()?;
         let position =
             |entry: &Reserved| entry.special.unwrap_or(self.options.special_values.len());
         let known = |entry: &Reserved| {
@@ -133,6 +171,7 @@ impl Record {
         }
         let sound = |counts: &Counts| {
             counts.lanes.len() == self.target.lanes()
+                && [0, self.periods.len() * self.target.lanes()].contains(&counts.periods.len())
                 && [0, self.target.weight_lanes()].contains(&counts.squares.len())
                 && counts.lanes[..self.target.weight_lanes()]
                     .iter()
@@ -160,6 +199,26 @@ impl Record {
             );
         }
         self.rule.check(&self.dtype, &self.options.special_values)
+    }
+
+    fn check_grid(&self) -> Result<()> {
+        let Some(axes) = self.axes.as_deref() else { return Ok(()) };
+        axes.iter().try_for_each(Axis::check)?;
+        let (count, cells) =
+            (axes[0].slots() * axes[1].slots(), self.rule.groups().iter().flatten());
+        let is_cell =
+            |cell: &Value| matches!(*cell, Value::Int(at) if (0..count as i128).contains(&at));
+        let is_plain = self.reserved.is_empty()
+            && self.credibility.is_none()
+            && axes[0].feature != axes[1].feature;
+        if !(is_plain && cells.clone().count() == count && cells.clone().all(is_cell)) {
+            fail!(Data, "each cell of a pair's grid must be in one bin");
+        }
+        let map = self.term_map(&Arc::new(self.map()));
+        if !(0..map.slots()).is_sorted_by_key(|slot| map.kind_of(slot) != BinKind::Regular) {
+            fail!(Data, "a pair's regular bins must come first");
+        }
+        Ok(())
     }
 
     /// Puts the missing and special entries in order, and drops those that are simply unseen.
@@ -192,5 +251,14 @@ impl Record {
         let fallback = Fallback::of(options);
         BinMap::new(&self.feature, &self.dtype, rule, &options.special_values, place, fallback)
             .with_missing_in(options.group_of_missing())
+    }
+
+    /// How rows find their slot, given how `levels` places a single value or a pair's cell.
+    pub(super) fn term_map(&self, levels: &Arc<BinMap>) -> TermMap {
+        let Some(axes) = self.axes.as_deref() else { return levels.clone().into() };
+        let bin_of = |cell: usize| levels.slot_of_level(&Value::Int(cell as i128), &self.dtype);
+        let bins: Vec<usize> = (0..axes[0].slots() * axes[1].slots()).map(bin_of).collect();
+        PairMap::new(axes.each_ref().map(|axis| axis.map(Fallback::of(&self.options))), &bins)
+            .into()
     }
 }

@@ -1,10 +1,11 @@
 //! Figures that describe a binning as a whole.
 
 use super::Binning;
-use crate::data::Value;
-use crate::options::{MeasuredBins, Trend, Violation};
-use crate::stats::{Counts, Discrimination, Measure};
+use crate::data::{Kind, Value};
+use crate::options::{MeasuredBins, PeriodRules, Trend, Violation};
+use crate::stats::{Counts, Discrimination, Measure, two_sided_p};
 use crate::target::TargetKind;
+use crate::util::Limit;
 
 impl Binning {
     /// The information value, summed over the classes of a multiclass target.
@@ -39,7 +40,11 @@ impl Binning {
     }
 
     /// The shape that the regular bins' WoE has; for a multiclass target, the last class's.
+    /// A pair has none but its [`axis_trends`](Self::axis_trends).
     pub fn trend(&self) -> Trend {
+        if self.pair().is_some() {
+            return Trend::None;
+        }
         Trend::of(
             &self
                 .regular_bins()
@@ -47,6 +52,45 @@ impl Binning {
                 .filter_map(|bin| bin.woe.last().copied())
                 .collect::<Vec<_>>(),
         )
+    }
+
+    /// The shape that a pair's WoE has along each of its columns, wherever the other one lies.
+    pub fn axis_trends(&self) -> Option<[Trend; 2]> {
+        let pair = self.pair()?;
+        let shapes = [Trend::Ascending, Trend::Descending, Trend::Peak, Trend::Valley];
+        Some([0, 1].map(|axis| {
+            let is_cut = pair.axes[axis].rule().kind() == Kind::Numerical
+                && pair.lines(axis).any(|it| it.len() > 1);
+            shapes
+                .into_iter()
+                .find(|shape| is_cut && self.holds_along(axis, *shape))
+                .unwrap_or(Trend::None)
+        }))
+    }
+
+    fn holds_along(&self, axis: usize, shape: Trend) -> bool {
+        let woe = |line: Vec<usize>| {
+            line.iter().filter_map(|bin| self.bins[*bin].woe.last().copied()).collect::<Vec<_>>()
+        };
+        self.pair().is_none_or(|pair| pair.lines(axis).all(|line| shape.holds(&woe(line))))
+    }
+
+    /// For each bin, the two-sided p-value of its difference from the regular bin before it.
+    /// Groups are neighbours in the order of their WoE. With several classes it is the least one.
+    pub fn neighbour_p_values(&self) -> Vec<Option<f64>> {
+        let ((measure, lanes), mut found) = (self.effective(), vec![None; self.bins.len()]);
+        let mut order = if self.pair().is_some() {
+            Vec::new()
+        } else {
+            self.in_order(self.target().outputs() - 1)
+        };
+        if order.first() > order.last() {
+            order.reverse();
+        }
+        for &[a, b] in order.array_windows() {
+            found[b] = Some(two_sided_p(measure.largest_z(|at| lanes[a][at], |at| lanes[b][at])));
+        }
+        found
     }
 
     /// The Gini coefficient and the KS statistic of the WoE as a score, for a binary target.
@@ -111,9 +155,20 @@ impl Binning {
         let bin_of = |level: &Value| {
             Some(self.map.slot_of_level(level, self.dtype())).filter(|bin| *bin < regular.len())
         };
+        let (total, periods) =
+            (self.total(), PeriodRules::new(self.options(), self.target(), self.total()));
+        let observed = |bin: &super::Bin| {
+            (0..total.lanes.len() + total.periods.len())
+                .map(|at| scale * bin.counts.lane(at))
+                .collect()
+        };
         let bins = MeasuredBins {
             measure: &measure,
-            lanes: &regular.iter().map(|bin| bin.counts.scaled(scale)).collect::<Vec<_>>(),
+            lanes: &regular.iter().map(observed).collect::<Vec<_>>(),
+            periods: periods
+                .as_ref()
+                .filter(|_| self.pair().is_none())
+                .map(|rules| (rules, &self.record.periods[..])),
             evidence: &evidence,
             woe: &regular.iter().map(|bin| bin.woe[last]).collect::<Vec<_>>(),
             order: &self.in_order(last),
@@ -121,6 +176,14 @@ impl Binning {
             cuts: self.cuts(),
             bin_of: &bin_of,
         };
-        bins.violations(self.options())
+        let axes = self.record.axes.iter().flat_map(|axes| axes.iter().enumerate());
+        let broken =
+            axes.filter(|(at, axis)| !self.holds_along(*at, axis.trend)).map(|(_, axis)| {
+                Violation {
+                    limit: Limit::Trend,
+                    note: format!("the {} trend along `{}` is broken", axis.trend, axis.feature),
+                }
+            });
+        bins.violations(self.options()).into_iter().chain(broken).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! An additive model of the log-odds, which is fitted one feature at a time.
 
 use super::candidate::Candidate;
-use super::rows::{Moments, Rows};
+use crate::additive::{Moments, Rows};
 use crate::stats::logistic::logit;
 use crate::util::{Result, Watch};
 

@@ -6,10 +6,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::additive::Additive;
-use super::gather::Gathered;
 use super::imitate::{self, Imitation};
-use super::rows::{Moments, Rows};
-use crate::bins::{TermMap, TermMaps};
+use crate::additive::{Gathered, Moments, Rows};
+use crate::bins::TermMaps;
 use crate::count::{CodedTable, Job};
 use crate::data::Column;
 use crate::target::Target;
@@ -74,7 +73,7 @@ pub(super) fn moments(
     terms: &[Imitation],
 ) -> Result<Vec<Vec<Moments>>> {
     let job = SumMoments {
-        maps: terms.iter().map(|it| TermMap::Single(model.features[it.at].map.clone())).collect(),
+        maps: terms.iter().map(|it| model.features[it.at].term.clone()).collect(),
         intercept: model.intercept,
         values: terms.iter().map(|it| model.values[it.at].clone()).collect(),
         class_scales: model.rows.class_scales,

@@ -4,11 +4,10 @@
 //! shapes do. On small tables the mean of the two ranks later rows better than either.
 
 use super::additive::Additive;
-use crate::model::Output;
 use crate::util::Result;
 
 /// The regression's share on the smallest tables.
-const MOST: f64 = 0.4;
+const MOST: f64 = 0.45;
 /// The rows of the rarer class at which that share has halved.
 const HALVED_AT: f64 = 1000.0;
 /// A smaller share is not worth its time.
@@ -32,7 +31,7 @@ pub(super) fn with_regression(
     let among: Vec<usize> =
         among.iter().copied().filter(|at| !model.features[*at].binning.is_flattered()).collect();
     let (smooth, intercept) = (model.values.clone(), model.intercept);
-    let woe: Vec<Vec<f64>> = among.iter().map(|at| woe_of(model, *at)).collect();
+    let woe: Vec<Vec<f64>> = among.iter().map(|at| model.features[*at].woe()).collect();
     for _ in 0..SWEEPS {
         for (&at, woe) in among.iter().zip(&woe) {
             let (moments, old) = (model.moments(at)?, &model.values[at]);
@@ -63,10 +62,4 @@ pub(super) fn with_regression(
         model.replace(at, model.values[at].iter().zip(&smooth[at]).map(mixed).collect());
     }
     Ok(())
-}
-
-fn woe_of(model: &Additive, at: usize) -> Vec<f64> {
-    let feature = &model.features[at];
-    let woe = feature.binning.slot_values(Output::Woe, 0);
-    feature.home.iter().map(|home| woe[*home]).collect()
 }

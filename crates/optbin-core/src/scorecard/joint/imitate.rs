@@ -7,7 +7,7 @@ use super::additive::Additive;
 use super::candidate::Candidate;
 use super::cells::Cells;
 use super::limits::Limits;
-use super::rows::Moments;
+use crate::additive::Moments;
 use crate::data::Value;
 use crate::engine::stages::programme::{Problem, Segment, solve};
 use crate::model::Source;
@@ -169,6 +169,7 @@ impl Imitation {
         for slot in feature.atoms()..pulls.len() {
             values[slot] = pulls[slot] / (moments[slot].variance + 1e-9);
         }
+        feature.pool_against_trends(moments, &mut values);
         self.apply_policies(feature, &mut values);
         Ok(values)
     }

@@ -1,7 +1,7 @@
 //! What a card loses on its own rows when one feature's points give way to their mean.
 
 use super::additive::Additive;
-use super::rows::{PART, rounded};
+use crate::additive::{PART, rounded};
 use crate::stats::Discrimination;
 use crate::stats::logistic::RowFit;
 use crate::util::simd::vectorised;

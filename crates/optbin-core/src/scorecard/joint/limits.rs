@@ -2,7 +2,7 @@
 
 use super::candidate::Candidate;
 use super::cells::Cells;
-use crate::options::{Bound, Trend};
+use crate::options::{Bound, PeriodRules, Trend};
 use crate::stats::{EVIDENCE_NATS, Measure};
 use crate::util::{Limit, Status};
 
@@ -16,7 +16,7 @@ pub(super) struct Limits {
     bounds: Vec<Bound>,
     /// Boundaries that no bin may span.
     kept: Vec<usize>,
-    periods: usize,
+    periods: Option<PeriodRules>,
     /// Whether the observed rates must move as the log-odds do.
     binds_rates: bool,
     /// The number of bins under smoothing.
@@ -30,20 +30,18 @@ impl Limits {
         let (target, total) = (binning.target(), feature.sum(0..feature.slots() - 1));
         let holds = |limit| binning.findings().all(|it| it.status != Status::Yielded(limit));
         let (scale, rows) = (total.rows_per_weight(target), total.rows(target));
-        let periods = if holds(Limit::StableBy) { feature.counts.len() - 1 } else { 0 };
-        let lane =
-            |at: usize| cells.running(|atom| scale * feature.counts[at / 2][atom].lanes[at % 2]);
+        let periods = PeriodRules::new(options, target, &total).filter(|_| holds(Limit::StableBy));
+        let lane = |at: usize| cells.running(|atom| scale * feature.counts[atom].lane(at));
         let bounds: Vec<Bound> =
             options.constraints.bounds().filter(|it| holds(it.limit())).collect();
         let is_kept = |cut| options.constraints.keep_cuts.iter().flatten().any(|kept| kept == cut);
         let kept = feature.map.rule().cuts().iter().zip(1..).filter(|(cut, _)| is_kept(*cut));
         let weights = binning.regular_bins().iter().map(|bin| bin.counts.weight(target));
         let smallest = weights.fold(f64::MAX, f64::min) / binning.total().weight(target);
-        let tests = |it: &Bound| matches!(it, Bound::MinWoeGap(_) | Bound::MaxPValue { .. });
         let has_trend = !matches!(options.monotonic_trend, Trend::Auto | Trend::None);
         Self {
             measure: Measure::new(target, &total, options.laplace_smoothing),
-            lanes: (0..2 * (1 + periods)).map(lane).collect(),
+            lanes: (0..2 + total.periods.len()).map(lane).collect(),
             min_rows: (options.rare_share() * rows).max(1e-9 * rows),
             small_rows: if holds(Limit::BinCutoff) {
                 f64::MAX
@@ -53,7 +51,7 @@ impl Limits {
             binds_rates: match binning.is_ordered() {
                 true => has_trend,
                 // Groups are neighbours in the order of their rates.
-                false => periods > 0 || bounds.iter().any(tests),
+                false => periods.is_some() || bounds.iter().any(|it| it.tests_neighbours()),
             },
             kept: kept.map(|(_, boundary)| boundary).collect(),
             bins: binning.bins().len(),
@@ -72,12 +70,17 @@ impl Limits {
         let lane = self.lane(from, to);
         let (rows, is_lone) = (lane(0) + lane(1), from == 0 && to + 1 == self.lanes[0].len());
         (rows >= self.min_rows || is_lone || (rows >= self.small_rows && nats > EVIDENCE_NATS))
+            && (is_lone
+                || self
+                    .periods
+                    .as_ref()
+                    .is_none_or(|it| it.wrong_size(&self.measure, lane).is_none()))
             && self.kept.iter().all(|cut| *cut <= from || *cut >= to)
             && self.bounds.iter().all(|bound| bound.broken_by_bin(&self.measure, lane).is_none())
     }
 
     pub fn test_pairs(&self) -> bool {
-        self.binds_rates || self.periods > 0 || !self.bounds.is_empty()
+        self.binds_rates || self.periods.is_some() || !self.bounds.is_empty()
     }
 
     /// Whether two bins may be neighbours, if the log-odds rise by `rise` from one to the other.
@@ -88,7 +91,9 @@ impl Limits {
         let z = || self.measure.z_score(first, second, 0).abs();
         (!self.binds_rates || gap() * rise > 0.0)
             && self.bounds.iter().all(|bound| bound.broken_by_pair(gap, z).is_none())
-            && (self.periods == 0
-                || self.measure.reversal(first, second, self.periods, 0).is_none())
+            && self
+                .periods
+                .as_ref()
+                .is_none_or(|it| it.reversal(&self.measure, first, second, 0).is_none())
     }
 }

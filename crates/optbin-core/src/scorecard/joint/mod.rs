@@ -9,14 +9,11 @@ mod blend;
 mod candidate;
 mod cells;
 mod choose;
-mod gather;
-mod grid;
 mod imitate;
 mod importance;
 mod limits;
 mod prior;
 mod record;
-mod rows;
 mod screen;
 mod smooth;
 mod term;
@@ -24,41 +21,38 @@ mod term;
 use std::sync::Arc;
 
 pub(crate) use all_rows::SumMoments;
-pub(crate) use gather::GatherCodes;
 pub use record::{JointFit, JointTerm, ShapePoint};
 
 use super::fit::Fitted;
 use super::outcomes::{dropped_unasked, none_left, separates};
 use super::{CardOptions, DropReason, Dropped, Method, Step};
-use crate::bins::TermMap;
-use crate::count::{CodedTable, Source as Place};
-use crate::model::{Binning, Output, Source};
+use crate::additive::gather;
+use crate::count::CodedTable;
+use crate::model::{Binning, Model, Source};
+use crate::pairs::{self, Pairs};
 use crate::util::Result;
-use crate::util::error::fail;
 use crate::util::messages::{significant, some_of};
 use additive::Additive;
 use candidate::Candidate;
 use choose::Explained;
 use imitate::Imitation;
-use rows::Rows;
 use smooth::Belief;
 use term::FinalBins;
 
-/// On a cluster, cuts are chosen on a sample of this many rows, or of this many slots if that is fewer.
-const SAMPLE: [usize; 2] = [500_000, 100_000_000];
-
 /// How to fit a joint card.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct JointOptions {
     /// Whether it may choose new cuts and groups. Those that were edited stay anyway.
     pub recut: bool,
     /// Whether to give a card even if the features separate the target, or none has an effect.
     pub always_fits: bool,
+    /// Pairs of features that may join the card, beside any that the model has.
+    pub pairs: Pairs,
 }
 
 impl Default for JointOptions {
     fn default() -> Self {
-        Self { recut: true, always_fits: false }
+        Self { recut: true, always_fits: false, pairs: Pairs::default() }
     }
 }
 
@@ -85,15 +79,38 @@ struct Joint<'j> {
 }
 
 pub(super) fn fit(
+    model: &Model,
+    candidates: &[&Arc<Binning>],
+    table: &CodedTable,
+    options: &CardOptions,
+    how: &JointOptions,
+) -> Result<Fitted> {
+    if how.pairs.is_empty() {
+        return fit_given(candidates, table, options, how);
+    }
+    let may_cut = |binning: &Binning| how.recut && candidate::is_unedited(binning);
+    let found: Vec<_> = pairs::for_card(model, candidates, &how.pairs, may_cut, table)?
+        .into_iter()
+        .map(Arc::new)
+        .collect();
+    let all: Vec<_> = candidates.iter().copied().chain(&found).collect();
+    let mut fitted = fit_given(&all, table, options, how)?;
+    fitted.rebinned.extend(found.iter().map(|pair| Binning::clone(pair)));
+    Ok(fitted)
+}
+
+fn fit_given(
     binnings: &[&Arc<Binning>],
     table: &CodedTable,
     options: &CardOptions,
-    JointOptions { recut, always_fits }: JointOptions,
+    &JointOptions { recut, always_fits, .. }: &JointOptions,
 ) -> Result<Fitted> {
     let (watch, max_features) = (table.table.watch, options.selection.max_features);
     watch.expect(smooth::SWEEPS + 1 + imitate::SWEEPS);
     let features = Candidate::all(binnings, table, recut)?;
-    let (rows, sample, mut warnings) = gather(&features, table)?;
+    let maps = features.iter().map(|feature| feature.term.clone()).collect();
+    let (rows, sample, mut warnings) =
+        gather(maps, &features[0].sum(0..features[0].slots()), table)?;
     let kept = |name: &String| features.iter().position(|feature| feature.name() == name);
     let kept: Vec<usize> = options.keep.iter().filter_map(kept).collect();
     let order: Vec<usize> =
@@ -120,31 +137,6 @@ pub(super) fn fit(
     let cluster = table.table.clusters.as_ref().map(|(name, _)| name.clone());
     let record = JointFit { recut, max_features, cluster, sample, terms: Vec::new() };
     joint.finish(table, record, warnings)
-}
-
-/// The rows to fit, their number if they are a sample, and warnings of unseen values. Under
-/// sampling weights each class weighs its real rows, so that the evidence is theirs.
-fn gather(
-    features: &[Candidate],
-    table: &CodedTable,
-) -> Result<(Rows, Option<usize>, Vec<String>)> {
-    let (all, size) = (table.coding().rows as usize, SAMPLE[0].min(SAMPLE[1] / features.len()));
-    let is_remote = matches!(table.table.source, Place::Cluster(_));
-    let job = GatherCodes {
-        maps: features.iter().map(|feature| TermMap::Single(feature.map.clone())).collect(),
-        sample: (is_remote && all > size).then_some(size),
-        room: if is_remote { 0 } else { all },
-    };
-    let gathered = table.run(&job, "coding")?;
-    let warnings = job.maps.warnings(&gathered.unseen)?;
-    let (codes, target) = gathered.into_parts(table.coding());
-    let (total, sample) =
-        (features[0].sum(0..features[0].slots()), job.sample.map(|_| target.len()));
-    let rows = Rows::new(codes, target, [0, 1].map(|class| total.rows_per_class_weight(class)));
-    if !rows.class_weights().iter().all(|weight| *weight > 0.0) {
-        fail!(Target, "a scorecard needs a target with rows of both classes");
-    }
-    Ok((rows, sample, warnings))
 }
 
 impl Joint<'_> {
@@ -202,7 +194,10 @@ impl Joint<'_> {
 
     /// Cuts all features, chooses among them, and cuts the chosen ones again.
     fn choose(&mut self, most: usize, always_fits: bool) -> Result<()> {
-        imitate::sweep(&mut self.model, &mut self.terms, 1)?;
+        // Where only some features fit on the card, their smooth shapes tell best which those are.
+        if most >= self.terms.len() {
+            imitate::sweep(&mut self.model, &mut self.terms, 1)?;
+        }
         let (among, features) = (self.positions(), self.model.features);
         let mut explained = Explained::new(&self.model, &among);
         if explained.separates && !always_fits {
@@ -250,9 +245,8 @@ impl Joint<'_> {
     fn why_not(&self, at: usize, gain: f64) -> (DropReason, String) {
         let feature = &self.model.features[at];
         let smooth = self.smooth[at].iter().flat_map(|it| &it.values);
-        let woe = feature.binning.slot_values(Output::Woe, 0);
-        let along =
-            smooth.enumerate().map(|(slot, x)| feature.weight(slot) * x * woe[feature.home[slot]]);
+        let woe = feature.woe();
+        let along = smooth.enumerate().map(|(slot, x)| feature.weight(slot) * x * woe[slot]);
         let note = format!(
             "added to the card, it would gain about {} nats",
             significant(gain.max(0.0), 2)
@@ -306,7 +300,7 @@ impl Joint<'_> {
                 feature.name().to_owned(),
                 bins.slots.iter().map(|it| values[it[0]]).collect(),
             ));
-            rebinned.extend(bins.binning()?);
+            rebinned.extend(bins.binning(&table.coding().periods)?);
         }
         let Self { model: Additive { intercept, .. }, dropped, steps, .. } = self;
         Ok(Fitted {

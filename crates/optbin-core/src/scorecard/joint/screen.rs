@@ -1,9 +1,8 @@
 //! Sets aside the candidates that no card can use, for the reasons that the regression gives.
 
 use super::candidate::Candidate;
-use super::rows::Rows;
+use crate::additive::Rows;
 use crate::data::Value;
-use crate::model::Output;
 use crate::scorecard::DropReason;
 use crate::scorecard::outcomes::{separates, sets_apart};
 use crate::stats::Counts;
@@ -22,11 +21,7 @@ pub(super) fn unusable(
         let (feature, name) = (&features[at], format!("`{}`", features[at].name()));
         let mut bins =
             vec![Counts::zero(feature.binning.target()); feature.binning.bins().len() + 1];
-        feature
-            .home
-            .iter()
-            .zip(&feature.counts[0])
-            .for_each(|(home, counts)| bins[*home].add(counts));
+        feature.home.iter().zip(&feature.counts).for_each(|(home, counts)| bins[*home].add(counts));
         bins.retain(|bin| bin.events() + bin.non_events() > 0.0);
         let mixed = bins.iter().filter(|bin| bin.events() > 0.0 && bin.non_events() > 0.0).count();
         if (0..feature.slots()).filter(|slot| feature.weight(*slot) > 0.0).count() < 2 {
@@ -59,9 +54,8 @@ pub(super) fn unusable(
 }
 
 fn same_woe(features: &[Candidate], rows: &Rows, pair: [usize; 2]) -> bool {
-    let woe = pair.map(|at| features[at].binning.slot_values(Output::Woe, 0));
-    let of =
-        |side: usize, row| woe[side][features[pair[side]].home[rows.codes.slot(pair[side], row)]];
+    let woe = pair.map(|at| features[at].woe());
+    let of = |side: usize, row| woe[side][rows.codes.slot(pair[side], row)];
     (0..rows.target.len())
         .all(|row| (of(0, row) - of(1, row)).abs() < 1e-9 || rows.target.weight(row) == 0.0)
 }

@@ -3,9 +3,11 @@
 //! No scale of smoothing is chosen. Each shape is the mean over a range of them, weighted by how well
 //! each explains the rows and by what the other features' scales suggest. One scale is 0, for noise.
 
+use std::sync::LazyLock;
+
 use super::additive::Additive;
 use super::prior::{Posterior, Prior, dot};
-use super::rows::Moments;
+use crate::additive::Moments;
 use crate::model::Source;
 use crate::util::Result;
 
@@ -24,10 +26,15 @@ const SURE: f64 = 0.8;
 /// Rows speak against an effect if it gives them less than this share of their chance without one.
 const REFUTED: f64 = 0.2;
 /// The number of noise features that a card may be expected to hold.
-const NOISE_FEATURES: f64 = 2.0;
+const NOISE_FEATURES: f64 = 1.0;
+/// A feature within this many nats of its best shape sits out a few sweeps.
+const SETTLED: f64 = 0.05;
 
 fn scale(at: usize) -> f64 {
-    if at == 0 { 0.0 } else { 10f64.powf(-4.0 + 5.0 * (at - 1) as f64 / (SCALES - 1) as f64) }
+    static ALL: LazyLock<[f64; SCALES]> = LazyLock::new(|| {
+        std::array::from_fn(|at| 10f64.powf(-4.0 + 5.0 * at as f64 / (SCALES - 1) as f64))
+    });
+    at.checked_sub(1).map_or(0.0, |at| ALL[at])
 }
 
 /// What the rows say of one feature.
@@ -101,11 +108,16 @@ pub(super) fn fit(
         precisions: Vec::new(),
     };
     let (mut beliefs, mut shared): (Vec<_>, _) = (among.iter().map(start).collect(), Shared::START);
+    let mut moved = vec![f64::INFINITY; among.len()];
     for sweep in 0..SWEEPS {
         // Short first steps let correlated features share the credit.
         let pace = (0.15 + 0.075 * sweep as f64).min(0.5);
         let chances = shared.chances();
-        for (belief, &at) in beliefs.iter_mut().zip(among) {
+        for ((belief, &at), moved) in beliefs.iter_mut().zip(among).zip(&mut moved) {
+            if *moved < SETTLED && sweep + 1 < SWEEPS {
+                *moved *= 2.0;
+                continue;
+            }
             let (moments, old) = (model.moments(at)?, &model.values[at]);
             let feature = &model.features[at];
             let precision = |it: &Moments| it.variance / feature.inflation;
@@ -116,8 +128,11 @@ pub(super) fn fit(
             };
             let pulls: Vec<f64> = (0..old.len()).map(pull).collect();
             let best = belief.update(feature.atoms(), &feature.sources, &pulls, &chances);
-            let moved = |(old, best): (&f64, f64)| old + (pace * (best - old)).clamp(-1.0, 1.0);
-            model.replace(at, old.iter().zip(best).map(moved).collect());
+            let left = best.iter().zip(old).zip(&belief.precisions);
+            *moved =
+                left.map(|((best, old), precision)| precision * (best - old).powi(2) / 2.0).sum();
+            let step = |(old, best): (&f64, f64)| old + (pace * (best - old)).clamp(-1.0, 1.0);
+            model.replace(at, old.iter().zip(best).map(step).collect());
         }
         shared = Shared::of(&beliefs);
         model.watch.advance();

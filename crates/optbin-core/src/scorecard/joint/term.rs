@@ -50,11 +50,11 @@ impl<'f> FinalBins<'f> {
         let weight = observed.events() + observed.non_events();
         let events =
             atoms.iter().map(|atom| self.credible[*atom] * feature.weight(*atom)).sum::<f64>();
-        Counts { lanes: vec![(weight - events).max(0.0), events], squares: Vec::new() }
+        Counts::of(vec![(weight - events).max(0.0), events])
     }
 
     /// The binning with these bins, counted on the card's rows. `None` if its own bins stay.
-    pub fn binning(&self) -> Result<Option<Binning>> {
+    pub fn binning(&self, periods: &[Value]) -> Result<Option<Binning>> {
         let (feature, bins) = (self.feature, &self.slots[..self.regular]);
         if feature.is_fixed {
             return Ok(None);
@@ -78,10 +78,11 @@ impl<'f> FinalBins<'f> {
                 p_value: it.p_value,
             }),
             woe: Vec::new(),
+            periods: periods.to_vec(),
             ..old.clone()
         };
         for entry in &mut record.reserved {
-            entry.counts = feature.counts[0][feature.map.reserved_slot(entry.special)].clone();
+            entry.counts = feature.counts[feature.map.reserved_slot(entry.special)].clone();
         }
         record.findings = self.findings(&record.regular);
         Binning::assemble(record).map(Some).map_err(|error| error.in_column(feature.name()))

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 
 use super::step::{NewtonStep, Products, Sums};
+use crate::additive::Codes;
 use crate::bins::{TermMap, TermMaps, UnseenRows};
 use crate::count::{Clusters, CodedTable};
 use crate::model::{Binning, Output};
-use crate::scorecard::codes::Codes;
 use crate::target::Target;
 use crate::util::Result;
 use crate::util::error::fail;

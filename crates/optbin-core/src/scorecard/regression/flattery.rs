@@ -28,11 +28,11 @@ impl Flattered {
             return Ok(Vec::new());
         }
         let maps: Vec<_> = found.iter().map(|(binning, _)| binning.map().clone()).collect();
-        let recount = Recount::new(table, &maps, None)?;
+        let recount = Recount::new(table, maps.clone(), None)?;
         let describe = |(at, (binning, column)): (usize, (&&Arc<Binning>, usize))| Self {
             column,
             woe: binning.slot_values(Output::Woe, 0),
-            counts: recount.counts(at).swap_remove(0),
+            counts: recount.slots(at),
         };
         Ok(found.into_iter().enumerate().map(describe).collect())
     }

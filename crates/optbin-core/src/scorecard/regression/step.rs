@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::additive::Codes;
 use crate::bins::{TermMaps, UnseenRows};
 use crate::count::{Clusters, Job};
 use crate::data::Column;
-use crate::scorecard::codes::Codes;
 use crate::stats::logistic::RowFit;
 use crate::target::Target;
 use crate::util::simd::vectorised;

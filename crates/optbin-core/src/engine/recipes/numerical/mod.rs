@@ -4,4 +4,5 @@ pub(super) mod density;
 pub(super) mod entropy;
 pub(super) mod exact;
 pub(super) mod greedy;
+pub(super) mod quantile;
 pub(super) mod spread;

@@ -108,7 +108,7 @@ impl<'p> Proposer<'p> {
     /// The curve's splits alone do well for a monotone IV with no further constraint.
     fn is_plain(&self, shape: Trend, effort: Effort) -> bool {
         let monotone = matches!(shape, Trend::Ascending | Trend::Descending);
-        self.scoring.target() == TargetKind::Binary
+        self.scoring.maximises_binary_iv()
             && self.scoring.demands.list.is_empty()
             && (monotone || effort == Effort::Quick)
     }

@@ -4,8 +4,7 @@ use std::cell::Cell;
 
 use crate::engine::Task;
 use crate::engine::stages::Prefix;
-use crate::options::Bound;
-use crate::target::TargetKind;
+use crate::options::{Bound, PeriodRules};
 use crate::util::error::fail;
 use crate::util::{Limit, Result};
 
@@ -13,8 +12,8 @@ use crate::util::{Limit, Result};
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Demand {
     Bound(Bound),
-    /// No period may reverse two neighbours.
-    Stable,
+    /// What each period demands.
+    Stable(PeriodRules),
     /// A boundary that no bin may span.
     Keep(usize),
 }
@@ -23,7 +22,7 @@ impl Demand {
     pub fn limit(&self) -> Limit {
         match self {
             Self::Bound(bound) => bound.limit(),
-            Self::Stable => Limit::StableBy,
+            Self::Stable(_) => Limit::StableBy,
             Self::Keep(_) => Limit::KeepCuts,
         }
     }
@@ -32,7 +31,7 @@ impl Demand {
     pub fn shown(&self) -> String {
         match self {
             Self::Bound(bound) => bound.to_string(),
-            Self::Stable | Self::Keep(_) => self.limit().to_string(),
+            Self::Stable(_) | Self::Keep(_) => self.limit().to_string(),
         }
     }
 }
@@ -51,31 +50,20 @@ impl Demands {
     /// Checks the constraints against the target, and adds stability if there are periods.
     pub fn new(task: &Task) -> Result<Self> {
         let (coding, constraints) = (task.atoms.coding(), &task.options.constraints);
-        let continuous = coding.info.kind == TargetKind::Continuous;
-        if constraints.objective.is_some() && !continuous {
-            let kind = coding.info.kind;
+        constraints.check_target(coding.info.kind)?;
+        if let Some(share) =
+            constraints.max_bin_share.filter(|share| task.options.bin_cutoff > Some(*share))
+        {
             fail!(
                 Option,
-                "`objective` is for a continuous target; a {kind} one always maximises IV"
+                "`max_bin_share` ({share}) is below `bin_cutoff`; raise one or lower the other"
             );
         }
-        for bound in constraints.bounds() {
-            match bound {
-                Bound::MinEvents(_) | Bound::MinNonEvents(_) if continuous => {
-                    let name = bound.limit();
-                    fail!(
-                        Option,
-                        "`{name}` has no meaning for a continuous target; use `bin_cutoff`"
-                    )
-                }
-                Bound::MaxBinShare(share) if task.options.bin_cutoff > Some(share) => fail!(
-                    Option,
-                    "`max_bin_share` ({share}) is below `bin_cutoff`; raise one or lower the other"
-                ),
-                _ => {}
-            }
+        let stable =
+            PeriodRules::new(task.options, &coding.info, &task.summary.total).map(Demand::Stable);
+        if stable.is_none() && constraints.strict == Some(true) {
+            fail!(Option, "`strict` is about periods; name their column with stable_by=");
         }
-        let stable = (!coding.periods.is_empty()).then_some(Demand::Stable);
         Ok(Self::of(stable.into_iter().chain(constraints.bounds().map(Demand::Bound)).collect()))
     }
 
@@ -100,9 +88,9 @@ impl Demands {
     }
 
     pub fn tests_pairs(&self) -> bool {
-        self.list
-            .iter()
-            .any(|demand| matches!(demand, Demand::Bound(Bound::MaxPValue { .. }) | Demand::Stable))
+        self.list.iter().any(|demand| {
+            matches!(demand, Demand::Bound(Bound::MaxPValue { .. }) | Demand::Stable(_))
+        })
     }
 
     /// Whether the cells between two boundaries may be a bin.
@@ -113,7 +101,11 @@ impl Demands {
                 .broken_by_bin(&task.measure, |lane| prefix.observed().lane(from, to, lane))
                 .is_none(),
             Demand::Keep(cut) => cut <= from || cut >= to,
-            _ => true,
+            Demand::Stable(ref rules) => {
+                let is_lone = from == 0 && to == prefix.len();
+                is_lone
+                    || rules.wrong_size(&task.measure, |lane| prefix.lane(from, to, lane)).is_none()
+            }
         })
     }
 
@@ -121,19 +113,16 @@ impl Demands {
     /// classes, one must differ, and none may be reversed.
     pub fn allow_pair(&self, task: &Task, prefix: &Prefix, bounds: [usize; 3]) -> bool {
         let lanes = |bin: usize| move |lane| prefix.lane(bounds[bin], bounds[bin + 1], lane);
-        let z = |output: usize| task.measure.z_score(lanes(0), lanes(1), output);
-        let outputs = 0..task.measure.outputs();
         // Stability is first in the list, and by far the dearest to test.
         self.list.iter().rev().all(|demand| match *demand {
             // The programme itself keeps the gap in WoE, so any gap passes here.
             Demand::Bound(bound) => {
-                let largest = || outputs.clone().map(|output| z(output).abs()).fold(0.0, f64::max);
+                let largest = || task.measure.largest_z(lanes(0), lanes(1));
                 bound.broken_by_pair(|| f64::INFINITY, largest).is_none()
             }
-            Demand::Stable => {
-                let (periods, likely) =
-                    (task.atoms.coding().periods.len(), self.last_reversal.get());
-                let reversal = task.measure.reversal(lanes(0), lanes(1), periods, likely);
+            Demand::Stable(ref rules) => {
+                let reversal =
+                    rules.reversal(&task.measure, lanes(0), lanes(1), self.last_reversal.get());
                 reversal.inspect(|period| self.last_reversal.set(*period)).is_none()
             }
             _ => true,

@@ -87,7 +87,9 @@ impl OrderedCells<'_> {
         let Self { task, prefix, trend, ranking_nats } = *self;
         let search = Search::new(Scoring { task, prefix, demands });
         let Some(solution) = search.best(trend)? else { return Ok(None) };
-        let may_yield = task.options.bin_cutoff.is_none() && task.options.max_bins > 1;
+        let may_yield = task.options.bin_cutoff.is_none()
+            && task.options.max_bins > 1
+            && task.options.constraints.strict != Some(true);
         let solution = if may_yield {
             with_small_groups(&search, solution, trend, ranking_nats)?
         } else {

@@ -2,8 +2,8 @@
 
 use super::demands::Demands;
 use crate::engine::Task;
-use crate::engine::stages::Prefix;
 use crate::engine::stages::programme::{Problem, Segment};
+use crate::engine::stages::{Prefix, objective};
 use crate::options::{Objective, Trend};
 use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
@@ -27,24 +27,20 @@ impl Scoring<'_> {
     /// A bin's part of the objective, and its WoE: the last class's, if there are several.
     #[inline(always)]
     pub fn segment(&self, from: usize, to: usize, bins: usize) -> Segment {
-        let measure = &self.task.measure;
-        if self.target() == TargetKind::Binary {
-            let evidence = measure.evidence(
-                &[self.prefix.lane(from, to, 0), self.prefix.lane(from, to, 1)],
-                0,
-                bins,
-            );
+        let (measure, objective) = (&self.task.measure, self.task.options.constraints.objective);
+        if self.maximises_binary_iv() {
+            let lanes = [self.prefix.lane(from, to, 0), self.prefix.lane(from, to, 1)];
+            let evidence = measure.evidence(&lanes, 0, bins);
             return Segment { score: evidence.iv, level: evidence.woe };
         }
-        self.prefix.with_lanes(from, to, |lanes| {
-            let level = measure.evidence(lanes, measure.outputs() - 1, bins).woe;
-            let score = match (self.target(), self.task.options.constraints.objective) {
-                (TargetKind::Continuous, Some(Objective::Variance)) => lanes[0] * level * level,
-                (TargetKind::Continuous, _) => level.abs(),
-                _ => measure.iv(lanes, bins),
-            };
-            Segment { score, level }
-        })
+        self.prefix
+            .with_lanes(from, to, |lanes| objective::segment(measure, objective, lanes, bins))
+    }
+
+    #[inline(always)]
+    pub fn maximises_binary_iv(&self) -> bool {
+        self.target() == TargetKind::Binary
+            && matches!(self.task.options.constraints.objective, None | Some(Objective::Iv))
     }
 
     /// The real rows between two boundaries.
@@ -148,6 +144,13 @@ impl Problem for Candidates<'_> {
         Some(self.scoring.segment(from, to, self.bins))
     }
 
+    fn rate(&self, from: usize, to: usize) -> f64 {
+        let Scoring { task, prefix, .. } = self.scoring;
+        prefix.with_lanes(self.boundaries[from], self.boundaries[to], |lanes| {
+            task.measure.rate(lanes)
+        })
+    }
+
     fn gap(&self) -> f64 {
         self.scoring.demands.gap()
     }
@@ -163,7 +166,7 @@ impl Problem for Candidates<'_> {
         let level =
             |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], self.bins).level;
         demands.allow_pair(task, prefix, bounds)
-            && (self.shape != Trend::None
+            && (!(self.shape == Trend::None || self.shape.is_curved())
                 || self.gap() == 0.0
                 || (level(0) - level(1)).abs() >= self.gap())
     }

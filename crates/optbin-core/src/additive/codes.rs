@@ -11,7 +11,7 @@ use crate::util::Result;
 
 /// The slots of some rows.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Codes {
+pub(crate) struct Codes {
     /// The low byte of each row's slot, term by term.
     low: Vec<Vec<u8>>,
     /// The high byte, for the rare term that has over 256 slots.
@@ -48,6 +48,18 @@ impl Codes {
         self.low.iter_mut().zip(more.low).for_each(|(own, more)| own.extend(more));
         let high = self.high.iter_mut().flatten().zip(more.high.into_iter().flatten());
         high.for_each(|(own, more)| own.extend(more));
+    }
+
+    /// Adds a term whose slots follow from those of two others, and gives its position.
+    pub fn push_pair(&mut self, terms: [usize; 2], slot: impl Fn([usize; 2]) -> usize) -> usize {
+        let slots = || {
+            (0..self.low[terms[0]].len()).map(|row| slot(terms.map(|term| self.slot(term, row))))
+        };
+        let high =
+            slots().any(|slot| slot > 255).then(|| slots().map(|slot| (slot >> 8) as u8).collect());
+        self.low.push(slots().map(|slot| slot as u8).collect());
+        self.high.push(high);
+        self.low.len() - 1
     }
 
     /// Calls `visit` with the position, the slot and the item of each of some rows of one term.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::scorecard::codes::Codes;
+use super::Codes;
 use crate::target::Target;
 use crate::util::simd::vectorised;
 use crate::util::threads;
@@ -14,7 +14,7 @@ use crate::util::threads;
 /// Rows that are worked on at a time, few enough to stay in the cache.
 const BLOCK: usize = 512;
 /// Rows that a thread takes at a time.
-pub(super) const PART: usize = 1 << 14;
+pub(crate) const PART: usize = 1 << 14;
 /// Neighbouring rows add to different copies of the sums, so that a heavy slot stalls nothing.
 const COPIES: usize = 4;
 
@@ -27,7 +27,7 @@ pub(crate) struct Moments {
     pub variance: f64,
 }
 
-pub(super) struct Rows {
+pub(crate) struct Rows {
     pub codes: Codes,
     pub target: Target,
     /// What the weights of the non-events and of the events are multiplied by.
@@ -43,7 +43,7 @@ pub(super) struct Rows {
 
 /// The nearest integer to a number from 0 to 2^51, by arithmetic that any processor vectorises.
 #[inline(always)]
-pub(super) fn rounded(x: f64) -> u64 {
+pub(crate) fn rounded(x: f64) -> u64 {
     const SHIFT: f64 = (1u64 << 52) as f64;
     (x + SHIFT).to_bits().wrapping_sub(SHIFT.to_bits())
 }
@@ -99,6 +99,23 @@ impl Rows {
         self.pending = None;
         let classes = self.odds.iter_mut().zip(&self.target.classes);
         classes.for_each(|(to, class)| *to = odds[usize::from(*class)]);
+    }
+
+    /// Each row's weighted residual y − p and variance p·(1 − p), in parts of `1 / per_weight`, as
+    /// the high and the low half of one integer. Their sums must stay under 2^31.
+    pub fn residuals(&mut self, per_weight: f64) -> Vec<i64> {
+        self.sweep(None);
+        let of_row = |row: usize| {
+            let weight = per_weight * self.weights.as_ref().map_or(1.0, |all| all[row]);
+            let other = 1.0 / (1.0 + self.odds[row]);
+            let residual = f64::from(self.target.classes[row]) - (1.0 - other);
+            let [residual, variance] =
+                [residual, other * (1.0 - other)].map(|x| (x * weight).round() as i64);
+            (residual << 32) + variance
+        };
+        threads::filled(self.odds.len(), |rows, out| {
+            out.iter_mut().zip(rows).for_each(|(to, row)| *to = of_row(row))
+        })
     }
 
     /// Adds to the log-odds of each slot of one term.

@@ -1,4 +1,4 @@
-//! The fine cuts from which the joint fit chooses a feature's bins.
+//! The fine cuts and single levels from which new bins are chosen.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,12 +13,19 @@ use crate::stream::run_studies;
 use crate::summary::Atoms;
 use crate::util::Result;
 
-/// The share of the rows between two cuts.
-const STEP: f64 = 0.0125;
-/// A value with this share of the rows is heavy.
-const HEAVY: f64 = 0.025;
-/// Further cuts at these shares from each end.
-const TAILS: [f64; 3] = [0.0025, 0.005, 0.011];
+/// The least share of the rows between two cuts.
+const LEAST_STEP: f64 = 0.0025;
+
+/// How finely a numerical column is cut.
+#[derive(Clone, Copy)]
+pub(crate) struct Fineness {
+    /// Into about this many equal parts. A value that fills two of them is heavy.
+    pub parts: usize,
+    /// Further cuts at these shares from each end.
+    pub tails: &'static [f64],
+    /// The feature's own cuts are added, if they are no more than this.
+    pub own: usize,
+}
 
 /// An engine that asks for nothing, since only the column's summary is wanted.
 struct Unused;
@@ -29,8 +36,12 @@ impl Binner for Unused {
     }
 }
 
-/// The fine cuts of each numerical feature, which include its own.
-pub(super) fn fine_cuts(binnings: &[&Binning], table: &CodedTable) -> Result<Vec<Vec<Value>>> {
+/// The fine cuts of each numerical feature.
+pub(crate) fn fine_cuts(
+    binnings: &[&Binning],
+    fineness: Fineness,
+    table: &CodedTable,
+) -> Result<Vec<Vec<Value>>> {
     let names: Vec<&str> = binnings.iter().map(|binning| binning.feature()).collect();
     let (mut studies, mut studied) = (Vec::new(), Vec::new());
     for (at, (binning, column)) in binnings.iter().zip(table.table.pick(&names)?).enumerate() {
@@ -48,7 +59,7 @@ pub(super) fn fine_cuts(binnings: &[&Binning], table: &CodedTable) -> Result<Vec
         }
     }
     let cuts_of = |at: usize, study: Study| {
-        study.into_summary().map(|summary| merged(binnings[studied[at]], &summary.atoms))
+        study.into_summary().map(|summary| merged(binnings[studied[at]], &summary.atoms, fineness))
     };
     let mut all: Vec<_> = binnings.iter().map(|binning| binning.cuts().to_vec()).collect();
     for (at, cuts) in studied.iter().zip(run_studies(table, studies, cuts_of)?) {
@@ -58,11 +69,11 @@ pub(super) fn fine_cuts(binnings: &[&Binning], table: &CodedTable) -> Result<Vec
 }
 
 /// The feature's own cuts, and each candidate that it allows and that parts other rows.
-fn merged(binning: &Binning, atoms: &Atoms) -> Vec<Value> {
+fn merged(binning: &Binning, atoms: &Atoms, fineness: Fineness) -> Vec<Value> {
     let place = |cut: &Value| atoms.up_to_key(atoms.dtype().key_at_most(cut));
     let round = binning.options().constraints.round_cuts();
     let mut added = BTreeMap::new();
-    for cut in candidates(atoms) {
+    for cut in candidates(atoms, fineness) {
         let Some(cut) = round.as_ref().map_or(Some(cut.clone()), |round| round(&cut)) else {
             continue;
         };
@@ -70,18 +81,20 @@ fn merged(binning: &Binning, atoms: &Atoms) -> Vec<Value> {
             added.entry(place(&cut)).or_insert_with(|| in_type(&cut, binning.dtype()));
         }
     }
-    added.retain(|at, _| binning.cuts().iter().all(|cut| place(cut) != *at));
-    let mut cuts: Vec<Value> = added.into_values().chain(binning.cuts().iter().cloned()).collect();
+    let own = Some(binning.cuts()).filter(|cuts| cuts.len() <= fineness.own).unwrap_or_default();
+    added.retain(|at, _| own.iter().all(|cut| place(cut) != *at));
+    let mut cuts: Vec<Value> = added.into_values().chain(own.iter().cloned()).collect();
     cuts.sort();
     cuts.dedup();
     cuts
 }
 
 /// Cuts on both sides of each heavy value, and round ones near the quantiles of the other values.
-fn candidates(atoms: &Atoms) -> Vec<Value> {
+fn candidates(atoms: &Atoms, Fineness { parts, tails, .. }: Fineness) -> Vec<Value> {
     let (keys, count) = (atoms.keys(), atoms.len());
     let total: f64 = (0..count).map(|atom| atoms.rows(atom)).sum();
-    let is_heavy = |atom: usize| atoms.rows(atom) >= HEAVY * total;
+    let heavy = 2.0 * total / parts as f64;
+    let is_heavy = |atom: usize| atoms.rows(atom) >= heavy || (tails.is_empty() && count <= parts);
     let between =
         |last: usize, first: usize| cut_between(atoms.dtype(), keys[last][1], keys[first][0]);
     let sides = (1..count).filter(|first| is_heavy(first - 1) || is_heavy(*first));
@@ -92,13 +105,13 @@ fn candidates(atoms: &Atoms) -> Vec<Value> {
     // A heavy value counts as no more than that, which leaves more cuts for the values that vary.
     let mut sum = 0.0;
     let add = |atom| {
-        sum += atoms.rows(atom).min(HEAVY * total);
+        sum += atoms.rows(atom).min(heavy);
         sum
     };
     let running: Vec<f64> = (0..count).map(add).collect();
-    let step = (STEP * sum).max(TAILS[0] * total);
+    let step = (sum / parts as f64).max(LEAST_STEP * total);
     let inner = (1..).map(|at| (f64::from(at) * step, step / 4.0)).take_while(|it| it.0 < sum);
-    let tails = TAILS.iter().flat_map(|share| {
+    let tails = tails.iter().flat_map(|share| {
         [share * total, sum - share * total].map(|rows| (rows, share * total / 10.0))
     });
     for (rows, slack) in inner.chain(tails) {
@@ -107,4 +120,13 @@ fn candidates(atoms: &Atoms) -> Vec<Value> {
         cuts.push(between(atom_at(rows - slack), atom_at(rows + slack) + 1));
     }
     cuts
+}
+
+/// A group for each level, in the order that the user gave or else in their own.
+pub(crate) fn each_level(binning: &Binning) -> Vec<Vec<Value>> {
+    let order = binning.options().constraints.level_order.iter().flatten();
+    let places: foldhash::HashMap<&Value, usize> = order.zip(0..).collect();
+    let mut levels: Vec<&Value> = binning.groups().iter().flatten().collect();
+    levels.sort_by_cached_key(|level| (places.get(level), *level));
+    levels.into_iter().map(|level| vec![level.clone()]).collect()
 }
