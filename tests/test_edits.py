@@ -348,7 +348,6 @@ def test_edits_of_a_multiclass_target():
         (lambda m, d: m.merge("x", [0, 10**30]), ValueError, "no bin 1000"),
         (lambda m, d: m.merge("x", [1, 1]), ValueError, "bin 1 is listed twice"),
         (lambda m, d: m.merge("x", [1]), ValueError, "two bins or more"),
-        (lambda m, d: m.merge("x", [3, 5]), ValueError, "none of the bins 3, 5 is regular"),
         (lambda m, d: m.merge("x", [0, 1.5]), TypeError, "1.5 is not a bin id"),
         (lambda m, d: m.split("x", d, 0), ValueError, "bin 0.*no two values"),
         (lambda m, d: m.split("x", d, 5), ValueError, r"bin 5 \(Missing\) is not a regular"),

@@ -130,7 +130,7 @@ def test_an_engine_names_those_that_take_what_it_cannot():
         optbin.bin_feature(numbers["y"], numbers["x"], algorithm="mob", target_type="multiclass")
     with pytest.raises(ValueError, match=r"3 classes.*jedi_mwoe"):
         optbin.bin_feature(numbers["y"], numbers["x"], algorithm="mob")
-    with pytest.raises(ValueError, match=r"can't take a continuous target; use optimal$"):
+    with pytest.raises(ValueError, match=r"can't take a continuous target; use optimal, quantile$"):
         optbin.bin_feature(numbers["y"], numbers["x"], algorithm="ir", target_type="continuous")
 
 
@@ -180,7 +180,7 @@ def test_generated_files_are_up_to_date():
         assert path.read_text(encoding="utf-8") == text, "run scripts/generate_engines.py"
 
 
-@each_engine(lambda entry: entry["algorithm"] not in ("optimal", "binary_cut"))
+@each_engine(lambda entry: entry["algorithm"] not in ("optimal", "binary_cut", "quantile"))
 def test_each_function_runs_its_engine_under_the_r_defaults(engine):
     function = getattr(optbin.engines, f"ob_{engine['kind']}_{engine['algorithm']}")
     x, y = generated("numerical", 9000)["small integers"]

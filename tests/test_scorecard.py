@@ -198,7 +198,9 @@ def test_reasons_are_the_largest_losses(card, loans):
     for parts, found in zip(card.contributions(loans[:200]).rows(), reasons.rows(), strict=True):
         lost = [(name, best[name] - x) for name, x in zip(card.features, parts, strict=True)]
         lost = [pair if pair[1] else (None, None) for pair in sorted(lost, key=lambda p: -p[1])]
-        assert found == tuple(item for pair in lost[:4] for item in pair)
+        # A loss is kept to 2^-34 points, so that every path breaks ties alike.
+        expected = tuple(item for pair in lost[:4] for item in pair)
+        assert found == pytest.approx(expected, abs=2**-34)
 
 
 def test_the_best_row_has_no_reason():

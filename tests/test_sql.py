@@ -287,6 +287,7 @@ def test_a_term_on_two_columns_is_a_case_in_a_case(database):
     axes = [it._scorers.of("woe").plan({})["terms"][0]["map"]["axis"] for it in (first, second)]
     pair = {"kind": "pair", "axes": axes, "cells": [int(a < b) for a in range(4) for b in range(4)]}
     plan = {"terms": [{"name": "less", "map": pair, "values": [0, 1]}], "total": None}
+    plan["ranks"] = None
     rows = database.load(pl.DataFrame({"a": [1, 1, 2, 3, 2], "b": [1, 2, 1, 3, 3]}))
     case = Printer(DIALECTS[database.dialect]).columns(plan)["less"]
     statement = first.to_sql(database.dialect, keep="row").replace("SELECT", f"SELECT {case} AS x,")

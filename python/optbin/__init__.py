@@ -15,6 +15,8 @@ from optbin._load import load
 from optbin._model import Model
 from optbin._notices import OptbinWarning
 from optbin._scorecard import Scorecard, Validation, scorecard
+from optbin._scorecard.importing import from_points
+from optbin._scorecard.rejects import infer_rejects
 from optbin._selection import Selection
 
 _core.set_max_threads(_pl.thread_pool_size())
@@ -34,6 +36,8 @@ __all__ = [
     "datasets",
     "engines",
     "from_bins",
+    "from_points",
+    "infer_rejects",
     "load",
     "obwoe",
     "plots",

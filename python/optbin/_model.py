@@ -106,7 +106,7 @@ class Model:
             types: The SQL type of any columns, as in `{"ltv": "REAL"}`.
         """
         return sql.select(
-            self._scorers.of(output), dialect, self._source(table, types), keep, names
+            [self._scorers.of(output)], dialect, self._source(table, types), keep, names
         )
 
     def rebin(

@@ -31,7 +31,7 @@ pub use fit::{Request, Study, binary_cut, fit};
 pub use model::{Bin, Binning, Model, Output};
 pub use options::{Constraints, Missing, Options, Special, Trend, Unseen};
 pub use pairs::Pairs;
-pub use scorecard::{CardOptions, JointOptions, Scaling, Scorecard, validation};
+pub use scorecard::{Calibration, CardOptions, JointOptions, Scaling, Scorecard, validation};
 pub use summary::{Detail, Probe};
 pub use target::{Outcome, Target, TargetKind, TargetOptions, WeightType};
 pub use util::{Error, ErrorKind, Finding, Result, Status, Watch, threads};
@@ -46,9 +46,10 @@ pub mod details {
     pub use crate::options::Objective;
     pub use crate::score::Reason;
     pub use crate::scorecard::{
-        Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, JointFit,
-        JointTerm, Method, ReasonRules, Regression, SelectionRules, ShapePoint, Step, Stepwise,
-        WrongSign,
+        Baseline, CardAction, CardEdit, CardParts, CardTerm, Counterfactuals, Direction,
+        Distribution, DropReason, Dropped, Estimate, Grade, Import, Inference, Inferred, JointFit,
+        JointTerm, Method, PointsRow, Profile, ReasonRules, Regression, SelectionRules, ShapePoint,
+        Side, Step, Stepwise, WrongSign,
     };
     pub use crate::stats::{Counts, Discrimination, Evidence, Measure, ShiftSize};
     pub use crate::summary::{Atoms, Summary};
@@ -65,7 +66,7 @@ pub mod internal {
     pub use crate::file::{Saved, write_file};
     pub use crate::options::DEFAULT_CUTOFF;
     pub use crate::remote::{merge, work};
-    pub use crate::score::{Link, Scorer, Term, Total, ValueType};
+    pub use crate::score::{Link, Ranks, Scorer, Term, Total, ValueType};
     pub use crate::scorecard::CardOutput;
     pub use crate::util::messages::nearest;
 }

@@ -12,6 +12,7 @@ from optbin import _core
 from optbin._backends import memory, plugin
 from optbin._backends.lazy import LazySource
 from optbin._backends.source import Source
+from optbin._input.arguments import checked_count
 from optbin._input.columns import is_spark
 from optbin._input.frames import Frame, Table
 from optbin._input.rows import Roles, Rows, rows_of
@@ -26,7 +27,13 @@ class Scorers:
         self._owner = owner
         self._made: dict[str, _core.Scorer] = {}
 
-    def of(self, output: str) -> _core.Scorer:
+    def of(self, output: str, top: int = 3) -> _core.Scorer:
+        """`top` is the number of a card's reasons."""
+        if output == "reasons" and isinstance(self._owner, _core.Scorecard):
+            key = f"{checked_count('top', top)} reasons"
+            if key not in self._made:
+                self._made[key] = self._owner.scorer(output, min(top, 2**31))
+            return self._made[key]
         try:
             return self._made[output]
         except (KeyError, TypeError):

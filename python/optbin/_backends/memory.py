@@ -21,6 +21,10 @@ def evaluate(scorer: _core.Scorer, frame: Frame, keep: bool | Any) -> Table:
     if scorer.value_type == "label":
         pairs = zip(scorer.evaluate(inputs), scorer.labels(), strict=True)
         columns = [labelled(ids, labels, frame.library) for ids, labels in pairs]
+    elif scorer.value_type == "reasons":
+        found, texts, columns = scorer.evaluate(inputs), [*scorer.labels()[0], None], []
+        for codes, lost in zip(found[::2], found[1::2], strict=True):
+            columns += [labelled(codes, texts, frame.library), or_null(lost, codes >= 0)]
     elif frame.library == "pandas" and names:
         # pandas takes one block without a copy.
         return frame.with_block(matrix(scorer, inputs), names, keep)
@@ -43,6 +47,11 @@ def labelled(ids: Any, labels: Sequence[str | None], library: Library) -> Any:
     if library == "pandas":
         return require("pandas", "pandas").Series(labels).array.take(ids)
     return pl.Series(labels, dtype=pl.String).gather(ids)
+
+
+def or_null(values: NDArray[Any], known: NDArray[np.bool_]) -> pl.Series:
+    """The values where they are known."""
+    return pl.select(pl.when(pl.Series(known)).then(pl.Series(values))).to_series()
 
 
 def evaluate_row(scorer: _core.Scorer, row: Any) -> Any:

@@ -33,14 +33,23 @@ def expressions(scorer: _core.Scorer, values: pl.Expr | None = None) -> list[pl.
     # The outputs share a number, so a feature's unseen values warn once for them all.
     number = next(_numbers)
 
-    def expression(part: _core.Scorer) -> pl.Expr:
-        inputs = list(map(column, part.features())) if values is None else [values]
-        arguments = {"scorer": part.serialised(), "value_type": part.value_type}
-        call = _call("apply", inputs, {"expression": number, **arguments}, is_elementwise=True)
-        return call if values is not None and len(parts) == 1 else call.alias(*part.names())
-
     parts = scorer.split()
-    return list(map(expression, parts))
+    calls = [_applied(part, number, values) for part in parts]
+    if scorer.value_type == "reasons":
+        return [calls[0].struct[at].alias(name) for at, name in enumerate(scorer.names())]
+    if values is not None and len(parts) == 1:
+        return calls
+    return [call.alias(*part.names()) for call, part in zip(calls, parts, strict=True)]
+
+
+def _applied(scorer: _core.Scorer, number: int, values: pl.Expr | None = None) -> pl.Expr:
+    inputs = list(map(column, scorer.features())) if values is None else [values]
+    arguments = {
+        "scorer": scorer.serialised(),
+        "value_type": scorer.value_type,
+        "ranks": scorer.ranks,
+    }
+    return _call("apply", inputs, {"expression": number, **arguments}, is_elementwise=True)
 
 
 def fitted(
@@ -61,6 +70,11 @@ def select_lazy(scorer: _core.Scorer, data: pl.LazyFrame, keep: bool | Any) -> p
     present = data.collect_schema().names()
     require_columns(scorer.features(), present)
     kept = kept_names(keep, present, scorer.names())
+    if scorer.value_type == "reasons":
+        # One struct holds all ranks, so that the rows are read once.
+        names = scorer.names()
+        ranks = _applied(scorer, next(_numbers)).struct.rename_fields(names).alias(names[0])
+        return data.select(*map(column, kept), ranks).unnest(names[0])
     return data.select(*map(column, kept), *expressions(scorer))
 
 

@@ -80,12 +80,20 @@ def checked_pairs(given: Any) -> int | list[list[str]]:
     def is_list(items: Any) -> bool:
         return isinstance(items, Iterable) and not isinstance(items, str | Mapping)
 
-    pairs = [list(it) if is_list(it) else [] for it in given] if is_list(given) else [[]]
+    pairs: list[list[Any]] = (
+        [list(it) if is_list(it) else [] for it in given] if is_list(given) else [[]]
+    )
     if any(len(pair) != 2 for pair in pairs):
         raise TypeError(
             f'`pairs` can\'t be {given!r}; give a number, or a list such as [("age", "income")]'
         )
     return [[str(name) for name in pair] for pair in pairs]
+
+
+def is_riskier(higher_is: Any) -> bool:
+    if higher_is not in ("safer", "riskier"):
+        raise ValueError(f"`higher_is` can't be {higher_is!r}; choose one of safer, riskier")
+    return bool(higher_is == "riskier")
 
 
 def checked_bin_id(feature: Any, given: Any) -> int:

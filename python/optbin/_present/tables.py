@@ -100,6 +100,22 @@ def stability(found: _core._Stability, model: _core.Model) -> Columns:
     return with_class_labels({**found["table"], "period": periods}, model)
 
 
+def series_of(items: list[Any], dtype: Any) -> pl.Series:
+    """Plain values, or None, as a Series of a column's own type."""
+    simple = {"float": pl.Float64, "float32": pl.Float32, "text": pl.String, "bool": pl.Boolean}
+    if any(isinstance(item, str) for item in items):
+        return pl.Series(
+            [None if it is None else str(from_plain(it)) for it in items], dtype=pl.String
+        )
+    if isinstance(dtype, str) and dtype in simple:
+        return pl.Series(from_plain(items), dtype=simple[dtype], strict=False)
+    known = _exact_series([item for item in items if item is not None], dtype)
+    places = iter(range(len(known)))
+    return known.gather(
+        pl.Series([None if it is None else next(places) for it in items], dtype=pl.UInt32)
+    )
+
+
 def _exact_series(items: list[Any], dtype: Any) -> pl.Series:
     """Plain integers or times as a Series that rounds none of them."""
     match dtype:

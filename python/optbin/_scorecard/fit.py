@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
+import numpy as np
+
 from optbin import _core
 from optbin._backends import reading
-from optbin._input.arguments import WeightType, checked_count, checked_pairs
+from optbin._input.arguments import WeightType, checked_count, checked_pairs, is_riskier
 from optbin._input.frames import names_of
 from optbin._input.values import require_type, to_plain
 from optbin._model import Model
@@ -21,6 +23,9 @@ def scorecard(
     pdo: float = 20,
     whole_points: bool = False,
     *,
+    higher_is: Literal["safer", "riskier"] = "safer",
+    score_range: tuple[float, float] | None = None,
+    base_points: bool = False,
     method: Literal["woe", "joint"] = "woe",
     recut: bool = True,
     pairs: Any = 0,
@@ -42,10 +47,13 @@ def scorecard(
     Args:
         model: The bins, from `obwoe`, with any edits.
         data: The rows to fit. A LazyFrame or a Spark frame is read in batches, several times.
-        points: The score at `odds`. A higher score is a lower risk.
+        points: The score at `odds`.
         odds: Non-events per event at `points`.
         pdo: The points that double the odds.
         whole_points: Whether to round each bin's points, in a way that keeps the mean score.
+        higher_is: Whether a higher score is "safer", or "riskier" as for fraud and churn.
+        score_range: The least and the greatest possible score, which then decide `points` and `pdo`.
+        base_points: Whether the offset and the intercept are a row of their own.
         method: "woe" is a logistic regression on the model's WoE. "joint" chooses all cuts and
             points together and shrinks them by the evidence, which is more accurate.
         recut: Whether a joint fit may choose new cuts and groups. Edited ones stay anyway.
@@ -69,7 +77,15 @@ def scorecard(
     if not isinstance(model, Model):
         raise TypeError(f"`model` must be what obwoe() returns, not a {type(model).__name__}")
     require_type("a number", points=points, odds=odds, pdo=pdo)
-    require_type("True or False", whole_points=whole_points, recut=recut)
+    require_type("True or False", whole_points=whole_points, recut=recut, base_points=base_points)
+    if score_range is not None:
+        if np.shape(score_range) != (2,) or (points, pdo) != (600, 20):
+            raise ValueError(
+                f"`score_range` ({score_range!r}) must be like (300, 850), with no `points` or `pdo`"
+            )
+        require_type(
+            "a number", **dict(zip(("score_range[0]", "score_range[1]"), score_range, strict=True))
+        )
     if p_value is not None:
         require_type("a number", p_value=p_value)
     if method not in ("woe", "joint"):
@@ -95,6 +111,9 @@ def scorecard(
         "odds": float(odds),
         "pdo": float(pdo),
         "whole_points": bool(whole_points),
+        "higher_is_riskier": is_riskier(higher_is),
+        "base_points": bool(base_points),
+        "score_range": None if score_range is None else list(map(float, score_range)),
         "wrong_sign": to_plain(wrong_sign),
         "stepwise": "forward" if to_plain(stepwise) is True else to_plain(stepwise) or None,
         "p_value": None if p_value is None else float(p_value),

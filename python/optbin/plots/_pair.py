@@ -45,7 +45,7 @@ def heat_map(
             # The middle of a bin that is no rectangle may lie in another.
             middle = cells[np.abs(cells - middle).sum(axis=1).argmin()]
         colour = "white" if abs(values[bin_id] - centre) > 0.6 * reach else _style.INK
-        ax.text(*middle[::-1], text, ha="center", va="center", size="x-small", color=colour)
+        ax.text(middle[1], middle[0], text, ha="center", va="center", size="x-small", color=colour)
     ax.figure.colorbar(image, ax=ax, pad=0.02).set_label(label)
     ax.spines[:].set_visible(True)
     _style.label_rows(ax, down)

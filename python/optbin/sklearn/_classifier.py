@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
     """Bins each column and fits a joint scorecard, for a target of two classes.
 
     The parameters are those of `WoEEncoder` for a binary target, and these of `optbin.scorecard`:
-    `points`, `odds`, `pdo`, `whole_points`, `recut`, `pairs`, `max_features` and `keep`. So that no fold of
+    `points`, `odds`, `pdo`, `whole_points`, `higher_is`, `recut`, `pairs`, `max_features` and `keep`. So that no fold of
     a search fails, it also fits where the features separate the target or none has an effect.
 
     Attributes:
@@ -30,12 +30,23 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
     """
 
     __module__ = "optbin.sklearn"
-    _OWN = ("points", "odds", "pdo", "whole_points", "recut", "pairs", "max_features", "keep")
+    _OWN = (
+        "points",
+        "odds",
+        "pdo",
+        "whole_points",
+        "higher_is",
+        "recut",
+        "pairs",
+        "max_features",
+        "keep",
+    )
 
     points: float = 600
     odds: float = 50
     pdo: float = 20
     whole_points: bool = False
+    higher_is: Literal["safer", "riskier"] = "safer"
     recut: bool = True
     max_features: int | None = None
     keep: Any = None

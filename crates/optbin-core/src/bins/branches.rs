@@ -16,6 +16,8 @@ pub enum Test {
     Among { values: Vec<Value> },
     /// It is at most the cut.
     AtMost { cut: Value },
+    /// It is a number below the cut.
+    Below { cut: Value },
     /// Any value passes.
     Otherwise,
 }
@@ -39,7 +41,10 @@ impl BinMap {
             let twins = narrowed.filter_map(|it| Some(it.narrowed()).filter(|twin| twin != it));
             Test::Among { values: values.iter().cloned().chain(twins).collect() }
         };
-        let at_most = |cut: &Value| Test::AtMost { cut: self.cut_for(cut, dtype) };
+        let at_most = |cut: &Value| match self.closed_left && self.dtype.is_number() {
+            true => Test::Below { cut: self.at_width(cut, dtype) },
+            false => Test::AtMost { cut: self.cut_for(cut, dtype) },
+        };
         let specials = self.specials.iter().zip(&self.reserved);
         let last = match self.regular.checked_sub(1) {
             Some(last) if self.rule.kind() == Kind::Numerical => last,

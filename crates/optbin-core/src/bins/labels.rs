@@ -42,11 +42,12 @@ impl BinMap {
             return self.list(bins.iter().map(|bin| &self.rule.groups()[*bin]));
         }
         let (lower, upper) = (self.bounds(bins[0]).0, self.bounds(bins[bins.len() - 1]).1);
-        let lower = lower.map_or_else(|| "-inf".to_owned(), |cut| self.show(cut));
-        upper.map_or_else(
-            || format!("({lower}, inf)"),
-            |cut| format!("({lower}, {}]", self.show(cut)),
-        )
+        let [open, close] = if self.closed_left { ['[', ')'] } else { ['(', ']'] };
+        let lower =
+            lower.map_or_else(|| "(-inf".to_owned(), |cut| format!("{open}{}", self.show(cut)));
+        let upper =
+            upper.map_or_else(|| "inf)".to_owned(), |cut| format!("{}{close}", self.show(cut)));
+        format!("{lower}, {upper}")
     }
 
     fn special_label(&self, special: &Special) -> String {

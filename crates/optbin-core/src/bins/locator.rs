@@ -37,7 +37,9 @@ impl<'a> Locator<'a> {
             let specials = map.specials_for(dtype);
             let reader = KeyReader::with_specials(dtype, specials.iter().map(Vec::as_slice));
             let cuts = map.rule.cuts();
-            let edge = |cut| dtype.key_at_most(&map.cut_for(cut, dtype));
+            // The cut has its width already, and rounding it again would undo a step below it.
+            let wide = if dtype.is_float() { &DataType::Float } else { dtype };
+            let edge = |cut| wide.key_at_most(&map.cut_for(cut, dtype));
             let edges: Vec<u64> = cuts.iter().filter_map(edge).collect();
             let first = if map.regular == 0 { map.bins } else { cuts.len() - edges.len() } as u32;
             let reserved = [&[missing], &map.reserved[..specials.len()]].concat();

@@ -48,6 +48,10 @@ pub enum Fallback {
     Worst,
     /// They are an error.
     Refuse,
+    /// They get the points that an imported table lists for them.
+    Listed,
+    /// They are an error, since such a table lists none.
+    Unlisted,
 }
 
 /// Gives each value of a column its *slot*: the id of its bin, or the number of bins if training
@@ -64,6 +68,8 @@ pub struct BinMap {
     pub(super) reserved: Vec<u32>,
     pub(super) bins: usize,
     pub(super) fallback: Fallback,
+    /// Whether a value on a cut belongs to the bin above it, as it may in an imported card.
+    pub(super) closed_left: bool,
     #[serde(skip)]
     pub(super) labels: OnceLock<Vec<String>>,
     #[serde(skip)]
@@ -103,11 +109,22 @@ impl BinMap {
             regular,
             bins,
             fallback,
+            closed_left: false,
             labels: OnceLock::new(),
             levels: OnceLock::new(),
             narrow_levels: OnceLock::new(),
             read_levels: OnceLock::new(),
         }
+    }
+
+    /// The same map, with intervals [a, b) if `closed_left`.
+    pub(crate) fn closed(self, closed_left: bool) -> Self {
+        Self { closed_left, ..self }
+    }
+
+    /// Whether its intervals are [a, b), and not (a, b].
+    pub fn is_closed_left(&self) -> bool {
+        self.closed_left
     }
 
     /// The same map, with the missing values in the slot of a group of special ones, if one is given.
@@ -121,6 +138,7 @@ impl BinMap {
     pub(crate) fn apart(&self) -> Self {
         let rule = (self.rule.clone(), self.regular);
         Self::new(&self.feature, &self.dtype, rule, &self.specials, |_| Place::Own, self.fallback)
+            .closed(self.closed_left)
     }
 
     /// Other regular bins, followed by the same reserved ones. None of those may have been moved.
@@ -133,6 +151,13 @@ impl BinMap {
             bins: self.bins + regular - self.regular,
             ..Self::new(&self.feature, &self.dtype, rule, specials, |_| Place::Own, self.fallback)
         }
+    }
+
+    /// Other regular bins, with every special group and the missing values apart.
+    pub(crate) fn with_regular(&self, rule: Rule, regular: usize) -> Self {
+        let rule = (Arc::new(rule), regular);
+        Self::new(&self.feature, &self.dtype, rule, &self.specials, |_| Place::Own, self.fallback)
+            .closed(self.closed_left)
     }
 
     /// The name of its column.
@@ -162,7 +187,7 @@ impl BinMap {
 
     /// Whether a value that training never saw is an error.
     pub fn refuses_unseen(&self) -> bool {
-        self.fallback == Fallback::Refuse
+        matches!(self.fallback, Fallback::Refuse | Fallback::Unlisted)
     }
 
     /// The slot of a group of special values, or with `None` of the missing ones.
@@ -192,7 +217,7 @@ impl BinMap {
         self.rule.groups().get(bin).into_iter().flatten().chain(specials)
     }
 
-    pub(super) fn specials_in(&self, slot: usize) -> impl Iterator<Item = &Special> {
+    pub(crate) fn specials_in(&self, slot: usize) -> impl Iterator<Item = &Special> {
         let placed = self.specials.iter().zip(&self.reserved);
         placed.filter(move |(_, own)| **own as usize == slot).map(|(special, _)| special)
     }
@@ -203,8 +228,22 @@ impl BinMap {
         dtype.is_float() && [dtype, &self.dtype].contains(&&DataType::Float32)
     }
 
-    /// What the values of a column of this type are compared with in place of a cut.
+    /// The greatest value that lies below a cut, for a column of this type.
     pub(super) fn cut_for(&self, cut: &Value, dtype: &DataType) -> Value {
+        let cut = self.at_width(cut, dtype);
+        match cut {
+            _ if !self.closed_left => cut,
+            Value::Int(n) if !dtype.is_float() => Value::Int(n - 1),
+            Value::Date(days) => Value::Date(days - 1),
+            Value::Timestamp(nanos, zone) => Value::Timestamp(nanos - 1, zone),
+            Value::Duration(nanos) => Value::Duration(nanos - 1),
+            Value::Time(nanos) => Value::Time(nanos - 1),
+            _ => cut.as_f64().map_or(cut, |x| Value::Float(x.next_down())),
+        }
+    }
+
+    /// What the values of a column of this type are compared with in place of a cut.
+    pub(super) fn at_width(&self, cut: &Value, dtype: &DataType) -> Value {
         match dtype {
             DataType::Float32 => cut.narrowed(),
             // The fit's own values keep their bins when a reader widens them.
@@ -263,7 +302,7 @@ impl BinMap {
     }
 
     /// The slot of a value of the fit's own sort, which comes from a column of type `dtype`.
-    pub(super) fn slot_of_value(&self, value: &Value, dtype: &DataType) -> usize {
+    pub(crate) fn slot_of_value(&self, value: &Value, dtype: &DataType) -> usize {
         let Rule::Cuts(cuts) = &*self.rule else { return self.slot_of_level(value, dtype) };
         let is_value =
             |it: &Value| it == value || (self.matches_narrow(dtype) && it.narrowed() == *value);

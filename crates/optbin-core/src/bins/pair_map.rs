@@ -26,6 +26,8 @@ pub struct Axis {
     pub seen: Vec<bool>,
     /// The shape that the WoE must have along it, wherever the other column lies.
     pub trend: Trend,
+    /// Whether its intervals are [a, b).
+    pub closed_left: bool,
 }
 
 impl Axis {
@@ -36,7 +38,8 @@ impl Axis {
             false => Place::Unseen,
         };
         let rule = (self.rule.clone(), self.rule.bins());
-        let map = BinMap::new(&self.feature, &self.dtype, rule, &self.specials, place, fallback);
+        let map = BinMap::new(&self.feature, &self.dtype, rule, &self.specials, place, fallback)
+            .closed(self.closed_left);
         Arc::new(map.with_missing_in(self.specials.iter().position(|special| special.missing)))
     }
 

@@ -79,6 +79,8 @@ impl Fallback {
     /// The one that these options call for.
     pub(crate) fn of(options: &Options) -> Self {
         match options.unseen {
+            Unseen::Error if options.is_imported() => Self::Unlisted,
+            _ if options.is_imported() => Self::Listed,
             Unseen::Error => Self::Refuse,
             Unseen::Worst => Self::Worst,
             Unseen::Neutral => Self::neutral(options),
@@ -93,7 +95,8 @@ impl Fallback {
     /// What a message calls the WoE that such values get.
     pub(crate) fn woe(self) -> &'static str {
         match self {
-            Self::Zero | Self::Refuse => "WoE 0",
+            Self::Zero | Self::Refuse | Self::Unlisted => "WoE 0",
+            Self::Listed => "the points of the row for unseen values",
             Self::LogOdds => "the overall log-odds",
             Self::Worst => "the worst WoE",
         }
@@ -109,8 +112,13 @@ impl BinMap {
         self.refuse_misfit(unseen)?;
         let Some(found) = self.describe(unseen) else { return Ok(None) };
         if self.refuses_unseen() {
-            let message =
-                format!("{found}. Clean them, or fit with unseen=\"neutral\" or \"worst\"");
+            let way_out = match self.fallback {
+                Fallback::Unlisted => {
+                    "give the points table a row of kind \"missing\" or \"unseen\""
+                }
+                _ => "fit with unseen=\"neutral\" or \"worst\"",
+            };
+            let message = format!("{found}. Clean them, or {way_out}");
             return Err(Error::new(ErrorKind::Unseen, message).in_column(&self.feature));
         }
         Ok(Some(format!("column `{}`: {found}. They get {}", self.feature, self.fallback.woe())))

@@ -14,12 +14,13 @@ use crate::model::{
 };
 use crate::options::{Constraints, Missing, Options, Special, Trend, Unseen};
 use crate::scorecard::{
-    Baseline, CardParts, CardTerm, Distribution, DropReason, Dropped, Estimate, JointFit,
-    JointTerm, Method, ReasonRules, Regression, Scaling, Scorecard, SelectionRules, ShapePoint,
-    Step, Stepwise, WrongSign,
+    Baseline, CardAction, CardEdit, CardParts, CardTerm, Distribution, DropReason, Dropped,
+    Estimate, Grade, JointFit, JointTerm, Method, Profile, ReasonRules, Regression, Scaling,
+    Scorecard, SelectionRules, ShapePoint, Step, Stepwise, WrongSign,
 };
 use crate::stats::{Counts, Discrimination};
 use crate::target::{TargetInfo, TargetKind, WeightType};
+use crate::util::error::fail;
 use crate::util::{Finding, Result, Status};
 
 pub(super) fn write(model: &Model, card: Option<&CardParts>) -> String {
@@ -98,7 +99,28 @@ macro_rules! as_they_are {
         }
     )*};
 }
-as_they_are!(bool, usize, f64, String, Value, BTreeMap<String, Json>);
+as_they_are!(bool, usize, f64, String, Value, [f64; 2], (String, String), (String, String, f64), BTreeMap<String, Json>);
+
+/// A float that may be infinite, which JSON's numbers can't be.
+impl Stored<Value> for f64 {
+    fn store(&self) -> Value {
+        Value::Float(*self)
+    }
+
+    fn restore(stored: Value) -> Result<Self> {
+        stored.as_f64().map_or_else(|| fail!(Data, "{} is not a number", stored.quoted()), Ok)
+    }
+}
+
+impl Stored<String> for Baseline {
+    fn store(&self) -> String {
+        self.to_string()
+    }
+
+    fn restore(word: String) -> Result<Self> {
+        word.parse()
+    }
+}
 
 /// Choices, which the file holds as their words.
 macro_rules! as_words {
@@ -115,7 +137,7 @@ macro_rules! as_words {
     )*};
 }
 as_words!(
-    Action, Baseline, DropReason, Missing, Stepwise, TargetKind, TimeUnit, Trend, Unseen,
+    Action, CardAction, DropReason, Missing, Stepwise, TargetKind, TimeUnit, Trend, Unseen,
     WeightType, WrongSign
 );
 
@@ -136,7 +158,7 @@ macro_rules! field_by_field {
 
 field_by_field! {
     Origin: Origin { target, weights, weighted, weight_type, periods, frame }
-    Record: Binned { feature, dtype, target, options, rule, axes, periods, regular, reserved, credibility, woe, woe_is_fixed, findings, edits }
+    Record: Binned { feature, dtype, target, options, rule, closed_left, axes, periods, regular, reserved, credibility, woe, woe_is_fixed, findings, edits }
     TargetInfo: Target { kind, classes, centre }
     Options: Options {
         algorithm, min_bins, max_bins, bin_cutoff, max_n_prebins, monotonic_trend, laplace_smoothing,
@@ -144,19 +166,22 @@ field_by_field! {
     }
     Special: Special { name, values, missing }
     Credibility: Credibility { counts, p_value }
-    ReasonRules: Reasons { baseline }
+    ReasonRules: Reasons { baseline, codes, exclude }
     Counts: Counts { lanes, squares, periods }
-    Axis: Axis { feature, dtype, rule, specials, seen, trend }
+    Axis: Axis { feature, dtype, rule, specials, seen, trend, closed_left }
     Reserved: Reserved { special, counts, into }
     Finding: Finding { status, note, warn }
     Edit: Edit { action, change, reason, iv_before, iv_after, trend, breaks }
-    CardParts: Card { origin, scaling, intercept, terms, method, keep, steps, reasons, dropped, development }
+    CardParts: Card { origin, scaling, intercept, calibration, base, terms, method, keep, steps, reasons, dropped, development, profile, correlations, grades, edits }
+    Profile: Profile { edges, bands, log_odds }
+    Grade: Grade { name, max_pd, bound }
+    CardEdit: CardEdit { action, feature, change, reason, gini_before, gini_after }
     Step: Step { feature, enters, nats }
     JointFit: Joint { recut, max_features, cluster, sample, terms }
     JointTerm: JointTerm { deviations, likelihood_lost, gini_lost, vif, shape }
     ShapePoint: ShapePoint { bin, weight, log_odds }
-    Scaling: Scaling { points, odds, pdo, whole_points }
-    CardTerm: Term { feature, log_odds, points, counts }
+    Scaling: Scaling { points, odds, pdo, whole_points, higher_is_riskier, base_points }
+    CardTerm: Term { feature, log_odds, points, counts, shift, overridden }
     SelectionRules: Selection { wrong_sign, stepwise, p_value, max_features }
     Estimate: Estimate { coefficient, std_error, vif }
     Dropped: Dropped { feature, reason, note }
@@ -268,6 +293,7 @@ impl Stored<format::Method> for Method {
     fn store(&self) -> format::Method {
         let Regression { selection, intercept, slopes, cluster } = match self {
             Self::Woe(regression) => regression,
+            Self::Imported => return format::Method::Imported,
             Self::Joint(joint) => return format::Method::Joint(joint.store()),
         };
         format::Method::Woe {
@@ -280,6 +306,7 @@ impl Stored<format::Method> for Method {
 
     fn restore(stored: format::Method) -> Result<Self> {
         Ok(match stored {
+            format::Method::Imported => Self::Imported,
             format::Method::Joint(joint) => Self::Joint(Stored::restore(joint)?),
             format::Method::Woe { selection, intercept, slopes, cluster } => {
                 Self::Woe(Regression {

@@ -50,6 +50,8 @@ stored! {
         pub target: Target,
         pub options: Options,
         pub rule: Rule,
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub closed_left: bool,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub axes: Option<[Axis; 2]>,
         #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -73,6 +75,7 @@ stored! {
         pub specials: Vec<Special>,
         pub seen: Vec<bool>,
         pub trend: String,
+        pub closed_left: bool,
     }
 
     pub enum DataType {
@@ -165,6 +168,10 @@ stored! {
         pub origin: Origin,
         pub scaling: Scaling,
         pub intercept: f64,
+        #[serde(default)]
+        pub calibration: f64,
+        #[serde(default)]
+        pub base: f64,
         pub terms: Vec<Term>,
         pub method: Method,
         pub keep: Vec<String>,
@@ -172,6 +179,35 @@ stored! {
         pub reasons: Reasons,
         pub dropped: Vec<Dropped>,
         pub development: Development,
+        #[serde(default)]
+        pub profile: Option<Profile>,
+        #[serde(default)]
+        pub correlations: Vec<(String, String, f64)>,
+        #[serde(default)]
+        pub grades: Vec<Grade>,
+        #[serde(default)]
+        pub edits: Vec<CardEdit>,
+    }
+
+    pub struct Profile {
+        pub edges: Vec<f64>,
+        pub bands: Vec<Vec<[f64; 2]>>,
+        pub log_odds: Vec<[f64; 2]>,
+    }
+
+    pub struct Grade {
+        pub name: String,
+        pub max_pd: f64,
+        pub bound: Value,
+    }
+
+    pub struct CardEdit {
+        pub action: String,
+        pub feature: Option<String>,
+        pub change: String,
+        pub reason: Option<String>,
+        pub gini_before: Option<f64>,
+        pub gini_after: Option<f64>,
     }
 
     pub struct Scaling {
@@ -179,6 +215,10 @@ stored! {
         pub odds: f64,
         pub pdo: f64,
         pub whole_points: bool,
+        #[serde(default)]
+        pub higher_is_riskier: bool,
+        #[serde(default)]
+        pub base_points: bool,
     }
 
     pub struct Term {
@@ -186,15 +226,24 @@ stored! {
         pub log_odds: Vec<f64>,
         pub points: Vec<f64>,
         pub counts: Vec<Counts>,
+        #[serde(default)]
+        pub shift: f64,
+        #[serde(default)]
+        pub overridden: Vec<usize>,
     }
 
     pub struct Reasons {
         pub baseline: String,
+        #[serde(default)]
+        pub codes: Vec<(String, String)>,
+        #[serde(default)]
+        pub exclude: Vec<String>,
     }
 
     pub enum Method {
         Woe { selection: Selection, intercept: Estimate, slopes: Vec<Estimate>, cluster: Option<String> },
         Joint(Joint),
+        Imported,
     }
 
     pub struct Step {

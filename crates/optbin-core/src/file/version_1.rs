@@ -110,7 +110,14 @@ fn migrate_card(card: Card, model: &Model) -> Result<format::Card> {
             .map(|lanes| format::Counts { lanes, squares: Vec::new(), periods: Vec::new() })
             .collect();
         let log_odds = woe.iter().map(|woe| estimate.coefficient * woe).collect();
-        terms.push(format::Term { feature, log_odds, points, counts });
+        terms.push(format::Term {
+            feature,
+            log_odds,
+            points,
+            counts,
+            shift: 0.0,
+            overridden: Vec::new(),
+        });
         slopes.push(format::Estimate { vif: Some(vif), ..estimate });
     }
     Ok(format::Card {
@@ -126,8 +133,18 @@ fn migrate_card(card: Card, model: &Model) -> Result<format::Card> {
         },
         keep: Vec::new(),
         steps: Vec::new(),
-        reasons: format::Reasons { baseline: Baseline::Best.to_string() },
+        reasons: format::Reasons {
+            baseline: Baseline::Best.to_string(),
+            codes: Vec::new(),
+            exclude: Vec::new(),
+        },
         dropped: card.dropped,
         development: card.development,
+        calibration: 0.0,
+        base: 0.0,
+        profile: None,
+        correlations: Vec::new(),
+        grades: Vec::new(),
+        edits: Vec::new(),
     })
 }

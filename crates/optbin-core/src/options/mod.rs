@@ -176,6 +176,13 @@ impl Options {
         self.params.get("bin_method").is_some_and(|method| method == "woe1")
     }
 
+    /// The `algorithm` of bins that were read from a table of points.
+    pub(crate) const IMPORTED: &str = "imported";
+
+    pub(crate) fn is_imported(&self) -> bool {
+        self.algorithm == Self::IMPORTED
+    }
+
     /// The prior that shrinks each WoE, if the engine has one.
     pub(crate) fn prior(&self, measure: &Measure) -> Option<BetaPrior> {
         let strength = self.params.get("prior_strength").filter(|_| self.algorithm == "orbe");

@@ -23,7 +23,15 @@ pub(super) fn axis(binning: &Binning, rule: Arc<Rule>) -> Axis {
     let is_seen = |special| binning.record().reserved.iter().any(|entry| entry.special == special);
     let seen = (0..specials.len()).map(Some).chain([None]).map(is_seen).collect();
     let (feature, dtype) = (binning.feature().to_owned(), binning.dtype().clone());
-    Axis { feature, dtype, rule, specials, seen, trend: Trend::None }
+    Axis {
+        feature,
+        dtype,
+        rule,
+        specials,
+        seen,
+        trend: Trend::None,
+        closed_left: binning.map().is_closed_left(),
+    }
 }
 
 /// A fine axis for each feature, of which none is a pair and each has regular bins.

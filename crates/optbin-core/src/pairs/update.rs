@@ -58,6 +58,7 @@ impl Model {
         let mut options =
             self.binning(name).map_or_else(|_| Options::default(), |it| it.options().clone());
         if options.algorithm == "manual"
+            || options.is_imported()
             || given.get("algorithm").is_some_and(|new| *new != options.algorithm)
         {
             (options.algorithm, options.max_n_prebins) = (Options::default().algorithm, None);

@@ -1,7 +1,7 @@
 //! The side of a [`Cluster`](crate::count::Cluster) that holds the rows.
 
 use crate::count::{Batches, CountSlots, FirstLook, Job, Order, Scan, pack, unpack};
-use crate::scorecard::{CountScores, GatherCodes, NewtonStep, SumMoments};
+use crate::scorecard::{CountProfile, CountScores, GatherCodes, NewtonStep, SumMoments};
 use crate::stream::{DrawSamples, FindNumbers, Passes};
 use crate::util::Result;
 use crate::util::error::fail;
@@ -9,7 +9,7 @@ use crate::util::error::fail;
 /// Calls a generic function with the type of the job that some bytes hold.
 macro_rules! by_name {
     ($function:ident($job:expr, $argument:expr)) => {
-        by_name!($function, $job, $argument; FirstLook, FindNumbers, DrawSamples, Passes, CountSlots, NewtonStep, CountScores, GatherCodes, SumMoments)
+        by_name!($function, $job, $argument; FirstLook, FindNumbers, DrawSamples, Passes, CountSlots, NewtonStep, CountScores, GatherCodes, SumMoments, CountProfile)
     };
     ($function:ident, $job:expr, $argument:expr; $($type:ty),*) => {
         match unpack::<String>($job)?.as_str() {

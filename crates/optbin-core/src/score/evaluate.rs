@@ -67,6 +67,9 @@ impl Scorer {
                     add_values(sums, values);
                 }
                 apply_link(link, sums);
+                if let Some(steps) = self.total.as_ref().and_then(|it| it.steps.as_ref()) {
+                    count_steps(steps, sums, values);
+                }
                 out.iter_mut().zip(&*sums).for_each(|(to, sum)| *to = cell(*sum));
             };
         let tiles = sweep.across(rows).into_iter().map(with_part);
@@ -112,8 +115,9 @@ impl Scorer {
             let value = term.values[map.slot(|axis| slots[axis])];
             if self.total.is_some() { sum += value } else { out[at] = value }
         }
-        if let Some(Total { link, .. }) = self.total {
-            out[0] = link.apply(sum);
+        if let Some(Total { link, steps, .. }) = &self.total {
+            let reached = |steps: &Vec<f64>| steps.partition_point(|step| *step <= sum) as f64;
+            out[0] = steps.as_ref().map_or(link.apply(sum), reached);
         }
         Ok(())
     }
@@ -130,8 +134,16 @@ impl Link {
 }
 
 vectorised! {
-    fn add_values(sums: &mut [f64], values: &[f64]) {
+    pub(super) fn add_values(sums: &mut [f64], values: &[f64]) {
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+    }
+
+    fn count_steps(steps: &[f64], sums: &mut [f64], counts: &mut [f64]) {
+        counts.fill(0.0);
+        for step in steps {
+            counts.iter_mut().zip(&*sums).for_each(|(count, sum)| *count += if sum >= step { 1.0 } else { 0.0 });
+        }
+        sums.copy_from_slice(counts);
     }
 
     fn apply_link(link: Link, sums: &mut [f64]) {

@@ -7,5 +7,5 @@ mod evaluate;
 mod reasons;
 mod scorer;
 
-pub use reasons::Reason;
+pub use reasons::{Ranks, Reason};
 pub use scorer::{Link, Scorer, Term, Total, ValueType};

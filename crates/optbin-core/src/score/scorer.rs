@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Ranks;
 use crate::bins::{TermMap, TermMaps};
 use crate::util::choices;
 
@@ -17,6 +18,8 @@ choices! {
         Index = "index",
         /// The same ids, to be shown as the labels of the term's map.
         Label = "label",
+        /// Keys, of which a row's largest are its reasons.
+        Reasons = "reasons",
     }
 }
 
@@ -49,6 +52,17 @@ pub struct Total {
     pub base: f64,
     /// What is made of the sum.
     pub link: Link,
+    /// If there are any, the output is the number of them that the sum has reached.
+    pub steps: Option<Vec<f64>>,
+    /// What each such number stands for, if it is shown as a label.
+    pub labels: Vec<String>,
+}
+
+impl Total {
+    /// A sum with no steps.
+    pub(crate) fn new(name: &str, base: f64, link: Link) -> Self {
+        Self { name: name.to_owned(), base, link, steps: None, labels: Vec::new() }
+    }
 }
 
 /// What a model or a card gives for each row: a column per term, or their [`Total`].
@@ -57,7 +71,8 @@ pub struct Scorer {
     pub(super) maps: TermMaps,
     pub(super) terms: Vec<Term>,
     pub(super) total: Option<Total>,
-    value_type: ValueType,
+    pub(super) ranks: Option<Ranks>,
+    pub(super) value_type: ValueType,
 }
 
 impl Scorer {
@@ -73,7 +88,7 @@ impl Scorer {
         let (maps, terms): (Vec<TermMap>, Vec<Term>) = terms.into_iter().unzip();
         let fits = |(map, term): (&TermMap, &Term)| map.slots() == term.values.len();
         assert!(maps.iter().zip(&terms).all(fits), "each term has a value per slot");
-        Self { maps: maps.into_iter().collect(), terms, total, value_type }
+        Self { maps: maps.into_iter().collect(), terms, total, ranks: None, value_type }
     }
 
     /// The columns that it reads, in the order in which it takes them.
@@ -103,9 +118,10 @@ impl Scorer {
 
     /// The names of its output columns.
     pub fn names(&self) -> Vec<&str> {
-        match &self.total {
-            Some(total) => vec![&total.name],
-            None => self.terms.iter().map(|term| term.name.as_str()).collect(),
+        match (&self.total, &self.ranks) {
+            (Some(total), _) => vec![&total.name],
+            (_, Some(ranks)) => ranks.names.iter().map(String::as_str).collect(),
+            _ => self.terms.iter().map(|term| term.name.as_str()).collect(),
         }
     }
 
@@ -114,10 +130,23 @@ impl Scorer {
         let alone = |(map, term): (&TermMap, &Term)| {
             Self::new([(map.clone(), term.clone())], None, self.value_type)
         };
-        if self.total.is_some() { vec![self.clone()] } else { self.terms().map(alone).collect() }
+        if self.total.is_some() || self.ranks.is_some() {
+            vec![self.clone()]
+        } else {
+            self.terms().map(alone).collect()
+        }
     }
 
-    /// The position, among its map's labels, of what an output column of labels gives.
+    /// The labels of an output column that gives their positions.
+    pub fn labels(&self, output: usize) -> &[String] {
+        match (&self.total, &self.ranks) {
+            (Some(total), _) => &total.labels,
+            (_, Some(ranks)) => &ranks.texts,
+            _ => self.maps.terms()[output].labels(),
+        }
+    }
+
+    /// The position, among those, of what such a column gives.
     pub fn label_at(&self, output: usize, id: f64) -> usize {
         if id < 0.0 { self.terms[output].values.len() - 1 } else { id as usize }
     }

@@ -1,6 +1,6 @@
 //! What a scorecard holds, and the checks that it holds together.
 
-use super::{Distribution, JointFit, ReasonRules, Regression, Scaling};
+use super::{CardEdit, Distribution, Grade, JointFit, Profile, ReasonRules, Regression, Scaling};
 use crate::model::{Binning, Model, Origin};
 use crate::score::Scorer;
 use crate::stats::Counts;
@@ -19,9 +19,36 @@ pub struct CardTerm {
     pub points: Vec<f64>,
     /// The rows of the card's own fit in each slot.
     pub counts: Vec<Counts>,
+    /// The points that calibration has added to each slot.
+    pub shift: f64,
+    /// The slots whose points were set by hand.
+    pub overridden: Vec<usize>,
 }
 
 impl CardTerm {
+    /// A term as it is fitted or read.
+    pub(super) fn new(
+        feature: &str,
+        log_odds: Vec<f64>,
+        points: Vec<f64>,
+        counts: Vec<Counts>,
+    ) -> Self {
+        let counts = counts.into_iter().map(|it| Counts { periods: Vec::new(), ..it }).collect();
+        Self {
+            feature: feature.to_owned(),
+            log_odds,
+            points,
+            counts,
+            shift: 0.0,
+            overridden: Vec::new(),
+        }
+    }
+
+    /// Whether it knows how many rows each slot has, which an imported one may not.
+    pub(super) fn is_counted(&self) -> bool {
+        self.shares().all(f64::is_finite)
+    }
+
     /// Each slot's share of the development sample.
     pub(super) fn shares(&self) -> impl Iterator<Item = f64> {
         let weight = |counts: &Counts| counts.events() + counts.non_events();
@@ -43,6 +70,8 @@ pub enum Method {
     Woe(Regression),
     /// By fitting all cuts and points together.
     Joint(JointFit),
+    /// From a table of points.
+    Imported,
 }
 
 choices! {
@@ -111,6 +140,10 @@ pub struct CardParts {
     pub scaling: Scaling,
     /// The log-odds of the event before any term is added.
     pub intercept: f64,
+    /// What calibration has added to those.
+    pub calibration: f64,
+    /// The points that every score starts from.
+    pub base: f64,
     /// The features, in the order in which their points are added.
     pub terms: Vec<CardTerm>,
     /// How the log-odds were found.
@@ -125,6 +158,14 @@ pub struct CardParts {
     pub dropped: Vec<Dropped>,
     /// The scores of the rows of its fit.
     pub development: Distribution,
+    /// How each bin's rows are spread over those scores.
+    pub profile: Option<Profile>,
+    /// The strongest correlations between the log-odds of two terms, on those rows.
+    pub correlations: Vec<(String, String, f64)>,
+    /// Its rating scale, from the safest grade on.
+    pub grades: Vec<Grade>,
+    /// The changes since its fit, the oldest first.
+    pub edits: Vec<CardEdit>,
 }
 
 /// Points for each bin of some of a model's features, which add up to a score.
@@ -155,7 +196,11 @@ impl Scorecard {
     /// Checks the parts against each other and against the model.
     pub(crate) fn new(model: Model, parts: CardParts) -> Result<Self> {
         parts.check(&model)?;
-        if !parts.development.is_sound() {
+        let is_unknown =
+            parts.method == Method::Imported && parts.development == Distribution::default();
+        if !(is_unknown || parts.development.is_sound())
+            || parts.profile.as_ref().is_some_and(|it| !it.suits(&parts.terms))
+        {
             fail!(Data, "the development sample's counts can't be right");
         }
         let totals = super::scoring::totals(&model, &parts);
@@ -189,6 +234,57 @@ pub(super) fn agrees(stored: f64, computed: f64) -> bool {
 }
 
 impl CardParts {
+    /// The parts of a card that has no history yet.
+    pub(super) fn new(
+        origin: Origin,
+        scaling: Scaling,
+        intercept: f64,
+        base: f64,
+        terms: Vec<CardTerm>,
+        method: Method,
+    ) -> Self {
+        let (keep, steps, reasons, dropped, development, profile, correlations, grades, edits) =
+            Default::default();
+        Self {
+            origin,
+            scaling,
+            intercept,
+            calibration: 0.0,
+            base,
+            terms,
+            method,
+            keep,
+            steps,
+            reasons,
+            dropped,
+            development,
+            profile,
+            correlations,
+            grades,
+            edits,
+        }
+    }
+
+    /// The points that one term would give these log-odds, before any rounding.
+    pub(super) fn exact_points(&self, term: &CardTerm, log_odds: &[f64]) -> Result<Vec<f64>> {
+        let exact = self.scaling.exact_points(self.intercept, self.terms.len(), log_odds);
+        Ok(exact
+            .map_err(|error| error.in_column(&term.feature))?
+            .into_iter()
+            .map(|x| x + term.shift)
+            .collect())
+    }
+
+    /// The least and the greatest score that any row can have.
+    pub fn score_range(&self) -> [f64; 2] {
+        [f64::min, f64::max].map(|pick| {
+            self.terms
+                .iter()
+                .filter_map(|term| term.points.iter().copied().reduce(pick))
+                .fold(self.base, |sum, x| sum + x)
+        })
+    }
+
     pub(super) fn terms_in<'c>(
         &'c self,
         model: &'c Model,
@@ -210,8 +306,7 @@ impl CardParts {
             fail!(Target, "a scorecard needs a binary target");
         }
         for (binning, term) in self.terms_in(model) {
-            let exact = self.scaling.exact_points(self.intercept, self.terms.len(), &term.log_odds);
-            let exact = exact.map_err(|error| error.in_column(&term.feature))?;
+            let exact = self.exact_points(term, &term.log_odds)?;
             let follows = |(points, exact): (&f64, &f64)| match self.scaling.whole_points {
                 true => points.fract() == 0.0 && (points - exact).abs() < 1.0,
                 false => agrees(*points, *exact),
@@ -221,7 +316,8 @@ impl CardParts {
                 |counts: &Counts| counts.lanes.len() == 2 && counts.lanes.iter().all(|x| *x >= 0.0);
             if term.counts.len() != slots
                 || !term.counts.iter().all(is_sound)
-                || !term.shares().all(f64::is_finite)
+                || !(term.is_counted() || self.method == Method::Imported)
+                || term.overridden.iter().any(|slot| *slot >= slots)
             {
                 fail!(Data, "the counts of `{}` don't suit its bins", term.feature);
             }
@@ -231,7 +327,25 @@ impl CardParts {
                 fail!(Data, "the points of `{}` are not what its log-odds give", term.feature);
             }
         }
+        let shared = if self.scaling.base_points {
+            self.scaling.offset()
+        } else {
+            self.scaling.factor() * self.intercept
+        };
+        let added = self.base + self.terms.iter().map(|term| term.shift).sum::<f64>();
+        let wanted = shared - self.scaling.factor() * (self.intercept + self.calibration);
+        let is_near = if self.scaling.whole_points {
+            self.base.fract() == 0.0 && (added - wanted).abs() < 1.001
+        } else {
+            (added - wanted).abs() < 1e-6
+        };
+        if !is_near {
+            fail!(Data, "the base points are not what the intercept and its calibration give");
+        }
+        super::grades::check(&self.grades, &self.scaling)?;
+        self.reasons.check(self, model)?;
         match &self.method {
+            Method::Imported => Ok(()),
             Method::Woe(regression) => regression.check(self.terms_in(model)),
             Method::Joint(joint) => joint.check(&self.terms),
         }

@@ -2,25 +2,30 @@
 
 use std::sync::Arc;
 
+use nalgebra::DMatrix;
+
 use super::joint::{self, JointOptions};
 use super::regression::{self, SelectionRules};
 use super::rounding::round_points;
-use super::{
-    CardOutput, CardParts, CardTerm, Distribution, DropReason, Dropped, Method, ReasonRules,
-    Scaling, Scorecard, Step,
-};
+use super::{CardParts, CardTerm, DropReason, Dropped, Method, Scaling, Scorecard, Step};
 use crate::count::{CodedTable, Recount, Table};
 use crate::model::{Binning, Model};
 use crate::target::TargetKind;
 use crate::util::Result;
 use crate::util::error::fail;
 use crate::util::limits::MAX_CANDIDATES;
+use crate::util::messages::rounded_to;
+
+/// The correlations between terms that a card remembers.
+const CORRELATIONS: usize = 20;
 
 /// What the user asks of a card.
 #[derive(Clone, Debug, Default)]
 pub struct CardOptions {
     /// The scale of the score.
     pub scaling: Scaling,
+    /// The least and the greatest score, which then decide the scale's `points` and `pdo`.
+    pub score_range: Option<[f64; 2]>,
     /// The candidates. `None` is every feature that has bins.
     pub features: Option<Vec<String>>,
     /// Those of them that must be on the card.
@@ -36,6 +41,8 @@ pub(super) struct Fitted {
     pub intercept: f64,
     /// The name of each feature that is kept, and what each of its slots adds.
     pub terms: Vec<(String, Vec<f64>)>,
+    /// The sums of products of a column of ones and the terms.
+    pub products: DMatrix<f64>,
     /// Those that have other bins than in the model.
     pub rebinned: Vec<Binning>,
     pub method: Method,
@@ -60,7 +67,7 @@ impl Scorecard {
             fail!(Target, "a scorecard needs a target with rows of both classes");
         }
         let coded = CodedTable::like(table, model, model.origin())?;
-        let Fitted { intercept, terms, rebinned, method, dropped, steps, warnings } =
+        let Fitted { intercept, terms, products, rebinned, method, dropped, steps, warnings } =
             match &options.joint {
                 Some(how) => joint::fit(model, &candidates, &coded, options, how)?,
                 None => regression::fit(&candidates, &coded, rules, &options.keep)?,
@@ -72,42 +79,94 @@ impl Scorecard {
         let map = |(feature, _): &(String, _)| Ok(model.binning(feature)?.term_map());
         let recount =
             Recount::new(&coded, terms.iter().map(map).collect::<Result<Vec<_>>>()?, None)?;
-        let count = terms.len();
-        let scaled = |(at, (feature, log_odds)): (usize, (String, Vec<f64>))| {
-            let exact = scaling.exact_points(intercept, count, &log_odds);
-            let points = exact.map_err(|error| error.in_column(&feature))?;
-            Ok(CardTerm {
-                feature,
-                log_odds,
-                points,
-                counts: recount
-                    .slots(at)
-                    .into_iter()
-                    .map(|it| crate::stats::Counts { periods: Vec::new(), ..it })
-                    .collect(),
-            })
+        let unscaled = |(at, (name, log_odds)): (usize, (String, Vec<f64>))| {
+            CardTerm::new(&name, log_odds, Vec::new(), recount.slots(at))
         };
-        let mut terms: Vec<CardTerm> =
-            terms.into_iter().enumerate().map(scaled).collect::<Result<_>>()?;
-        if scaling.whole_points {
-            round_points(&mut terms);
-        }
+        let terms: Vec<CardTerm> = terms.into_iter().enumerate().map(unscaled).collect();
         let mut parts = CardParts {
-            origin: coded.origin(model.origin()),
             keep: options.keep.clone(),
             steps,
-            reasons: ReasonRules::default(),
             dropped: in_model_order(model, &terms, dropped),
-            development: Distribution::default(),
-            scaling,
-            intercept,
-            terms,
-            method,
+            correlations: strongest_correlations(&terms, &products),
+            ..CardParts::new(coded.origin(model.origin()), scaling, intercept, 0.0, terms, method)
         };
-        parts.development =
-            Distribution::of(&coded, &parts.scorer(model, CardOutput::Score), &scaling)?.0;
+        match options.score_range {
+            Some(range) => parts.scale_to(range)?,
+            None => parts.scale(scaling)?,
+        }
+        parts.describe(model, &coded)?;
         Ok((Self::new(model.clone(), parts)?, warnings))
     }
+}
+
+impl CardParts {
+    /// Gives every slot its points on a scale.
+    fn scale(&mut self, scaling: Scaling) -> Result<()> {
+        scaling.check()?;
+        (self.scaling, self.base) =
+            (scaling, if scaling.base_points { scaling.score(self.intercept) } else { 0.0 });
+        for at in 0..self.terms.len() {
+            self.terms[at].points = self.exact_points(&self.terms[at], &self.terms[at].log_odds)?;
+        }
+        if scaling.whole_points {
+            round_points(&mut self.terms, self.base.round() - self.base);
+            self.base = self.base.round();
+        }
+        Ok(())
+    }
+
+    /// As `scale`, so that the best and the worst possible rows score the ends of a range.
+    fn scale_to(&mut self, [low, high]: [f64; 2]) -> Result<()> {
+        let end = |pick: fn(f64, f64) -> f64| {
+            self.intercept
+                + self
+                    .terms
+                    .iter()
+                    .filter_map(|it| it.log_odds.iter().copied().reduce(pick))
+                    .sum::<f64>()
+        };
+        let (ends, mut aim) = ([end(f64::min), end(f64::max)], [low, high]);
+        // Rounding can carry an end past the range, and the scale is then drawn in a little.
+        let step = if self.scaling.whole_points { 0.25 } else { 1e-13 * low.abs().max(high.abs()) };
+        loop {
+            if self.scale(self.scaling.spanning(ends, aim)).is_err() {
+                fail!(
+                    Option,
+                    "`score_range` ({low}, {high}) does not suit this card's points; widen it, or give `points` and `pdo`"
+                );
+            }
+            let [least, most] = self.score_range();
+            if least >= low && most <= high {
+                return Ok(());
+            }
+            aim = [aim[0] + step * f64::from(least < low), aim[1] - step * f64::from(most > high)];
+        }
+    }
+}
+
+fn strongest_correlations(
+    terms: &[CardTerm],
+    products: &DMatrix<f64>,
+) -> Vec<(String, String, f64)> {
+    let covariance = |a: usize, b: usize| {
+        products[(a + 1, b + 1)] - products[(a + 1, 0)] * products[(b + 1, 0)] / products[(0, 0)]
+    };
+    // The last digits depend on the order of the rows.
+    let of = |[a, b]: [usize; 2]| {
+        (
+            [a, b],
+            (1e6 * covariance(a, b) / (covariance(a, a) * covariance(b, b)).sqrt()).round() / 1e6,
+        )
+    };
+    let pairs = (0..terms.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+    let mut all: Vec<_> = pairs.map(of).filter(|(_, r)| r.is_finite()).collect();
+    all.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    all.iter()
+        .take(CORRELATIONS)
+        .map(|([a, b], r)| {
+            (terms[*a].feature.clone(), terms[*b].feature.clone(), rounded_to(*r, 4))
+        })
+        .collect()
 }
 
 impl CardOptions {
@@ -120,6 +179,14 @@ impl CardOptions {
                     "`keep` names `{name}` twice, or it is not in feature=; name it once in each"
                 );
             }
+        }
+        if let Some([low, high]) =
+            self.score_range.filter(|[low, high]| !(low < high && (high - low).is_finite()))
+        {
+            fail!(
+                Option,
+                "`score_range` ({low}, {high}) must be the least score and then a greater one"
+            );
         }
         let max_features = self.selection.max_features;
         if let Some(most) = max_features.filter(|most| *most < self.keep.len()) {

@@ -7,14 +7,16 @@ const HARMLESS: f64 = 0.1;
 
 /// Rounds each slot's points to the nearest whole number, and then as few as need be the other
 /// way. Most rows of a feature often share one bin, so the errors of many features can add up.
-pub(super) fn round_points(terms: &mut [CardTerm]) {
+/// `shift` is the error that the base points have already.
+pub(super) fn round_points(terms: &mut [CardTerm], shift: f64) {
     let exact: Vec<Vec<f64>> = terms.iter().map(|term| term.points.clone()).collect();
     terms.iter_mut().flat_map(|term| &mut term.points).for_each(|x| *x = x.round() + 0.0);
-    let mut shift: f64 = terms
-        .iter()
-        .zip(&exact)
-        .map(|(term, exact)| term.mean(&term.points) - term.mean(exact))
-        .sum();
+    let mut shift = shift
+        + terms
+            .iter()
+            .zip(&exact)
+            .map(|(term, exact)| term.mean(&term.points) - term.mean(exact))
+            .sum::<f64>();
     let way = shift.signum();
     // Those nearest to a half go first, which keeps the order of each feature's points.
     let mut errors = Vec::new();

@@ -6,7 +6,7 @@ use crate::util::error::fail;
 /// Every sum of points stays within this, so that whole ones fit 32 bits.
 const MAX_SCORE: f64 = 2e9;
 
-/// The scale of a score. A higher score is a lower risk.
+/// The scale of a score.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Scaling {
     /// The score at `odds`.
@@ -17,18 +17,47 @@ pub struct Scaling {
     pub pdo: f64,
     /// Whether each bin's points are rounded.
     pub whole_points: bool,
+    /// Whether the score rises with the risk, as for fraud and churn.
+    pub higher_is_riskier: bool,
+    /// Whether the offset and the intercept are points of their own, and not shared among the terms.
+    pub base_points: bool,
 }
 
 impl Default for Scaling {
     fn default() -> Self {
-        Self { points: 600.0, odds: 50.0, pdo: 20.0, whole_points: false }
+        Self {
+            points: 600.0,
+            odds: 50.0,
+            pdo: 20.0,
+            whole_points: false,
+            higher_is_riskier: false,
+            base_points: false,
+        }
     }
 }
 
 impl Scaling {
-    /// Points per unit of log-odds.
+    /// The points that a unit of log-odds costs. It is negative if the score rises with the risk.
     pub fn factor(&self) -> f64 {
-        self.pdo / std::f64::consts::LN_2
+        self.sign() * self.pdo / std::f64::consts::LN_2
+    }
+
+    /// 1 if more points are safer, and else -1.
+    pub(crate) fn sign(&self) -> f64 {
+        if self.higher_is_riskier { -1.0 } else { 1.0 }
+    }
+
+    /// The score that stands for these log-odds of the event.
+    pub(crate) fn score(&self, log_odds: f64) -> f64 {
+        self.offset() - self.factor() * log_odds
+    }
+
+    /// The scale on which log-odds between two ends have scores between two others.
+    pub(super) fn spanning(self, [safest, riskiest]: [f64; 2], [low, high]: [f64; 2]) -> Self {
+        let scale =
+            Self { pdo: (high - low) / (riskiest - safest) * std::f64::consts::LN_2, ..self };
+        let of_safest = if self.higher_is_riskier { low } else { high };
+        Self { points: scale.points + of_safest - scale.score(safest), ..scale }
     }
 
     /// The score at even odds.
@@ -64,15 +93,15 @@ impl Scaling {
         Ok(())
     }
 
-    /// The points of each slot of one of a card's `terms`, before any rounding. The offset and the
-    /// intercept are shared equally among the terms.
+    /// The points of each slot of one of a card's `terms`, before any rounding. Without base points,
+    /// the offset and the intercept are shared equally among the terms.
     pub(crate) fn exact_points(
         &self,
         intercept: f64,
         terms: usize,
         log_odds: &[f64],
     ) -> Result<Vec<f64>> {
-        let share = (self.offset() - self.factor() * intercept) / terms as f64;
+        let share = if self.base_points { 0.0 } else { self.score(intercept) / terms as f64 };
         let points: Vec<f64> = log_odds.iter().map(|x| share - self.factor() * x).collect();
         if !points.iter().all(|x| x.abs() * (terms as f64) < MAX_SCORE) {
             fail!(Limit, "its points are too large to add; use a smaller `pdo`");

@@ -1,9 +1,11 @@
 //! Every output of a card, as a scorer.
 
-use super::{CardParts, Scorecard};
+use super::{CardParts, CardTerm, Scorecard};
+use crate::bins::TermMap;
 use crate::data::Scalar;
 use crate::model::{Model, TableColumn, pick_columns};
 use crate::score::{Link, Scorer, Term, Total, ValueType};
+use crate::util::error::fail;
 use crate::util::{Result, choices};
 
 choices! {
@@ -16,24 +18,71 @@ choices! {
         Probability = "probability",
         /// Each feature's points.
         Points = "points",
+        /// The grade of its score.
+        Grade = "grade",
+        /// What cost it most.
+        Reasons = "reasons",
+        /// 1 if it has a value that training never saw, and else 0.
+        Unseen = "unseen",
     }
 }
 
 impl CardParts {
-    pub(super) fn scorer(&self, model: &Model, output: CardOutput) -> Scorer {
-        let of_points = output != CardOutput::Probability;
-        let terms = self.terms_in(model).map(|(binning, term)| {
-            let values = if of_points { &term.points } else { &term.log_odds }.clone();
-            (binning.term_map(), Term { name: format!("{}_points", term.feature), values })
-        });
-        let total = |base, link| Some(Total { name: output.to_string(), base, link });
-        let total = match output {
-            CardOutput::Score => total(0.0, Link::Identity),
-            CardOutput::Probability => total(self.intercept, Link::Logistic),
-            CardOutput::Points => None,
+    fn terms_of(
+        &self,
+        model: &Model,
+        values: impl Fn(&CardTerm) -> Vec<f64>,
+    ) -> Vec<(TermMap, Term)> {
+        let term = |term: &CardTerm| Term {
+            name: format!("{}_points", term.feature),
+            values: values(term),
         };
-        let is_whole = of_points && self.scaling.whole_points;
-        Scorer::new(terms, total, if is_whole { ValueType::Whole } else { ValueType::Float })
+        self.terms_in(model).map(|(binning, own)| (binning.term_map(), term(own))).collect()
+    }
+
+    /// The scorer of any output but the reasons.
+    pub(super) fn scorer(&self, model: &Model, output: CardOutput) -> Scorer {
+        let mut points = self.terms_of(model, |term| term.points.clone());
+        let of_points = if self.scaling.whole_points { ValueType::Whole } else { ValueType::Float };
+        let sum = |base, link| Total::new(output.as_str(), base, link);
+        match output {
+            CardOutput::Score | CardOutput::Reasons => {
+                Scorer::new(points, Some(sum(self.base, Link::Identity)), of_points)
+            }
+            CardOutput::Probability => {
+                let total = sum(self.intercept + self.calibration, Link::Logistic);
+                Scorer::new(
+                    self.terms_of(model, |term| term.log_odds.clone()),
+                    Some(total),
+                    ValueType::Float,
+                )
+            }
+            CardOutput::Points => {
+                if self.base != 0.0 {
+                    let values = vec![self.base; points[0].1.values.len()];
+                    points.insert(
+                        0,
+                        (points[0].0.clone(), Term { name: "base_points".to_owned(), values }),
+                    );
+                }
+                Scorer::new(points, None, of_points)
+            }
+            CardOutput::Grade => {
+                let (steps, labels) = super::grades::steps(&self.grades, &self.scaling);
+                Scorer::new(
+                    points,
+                    Some(Total { steps: Some(steps), labels, ..sum(self.base, Link::Identity) }),
+                    ValueType::Label,
+                )
+            }
+            CardOutput::Unseen => {
+                let flags = |term: &CardTerm| {
+                    (1..=term.points.len()).map(|at| f64::from(at == term.points.len())).collect()
+                };
+                let total = Total { steps: Some(vec![1.0]), ..sum(0.0, Link::Identity) };
+                Scorer::new(self.terms_of(model, flags), Some(total), ValueType::Whole)
+            }
+        }
     }
 }
 
@@ -42,10 +91,19 @@ pub(super) fn totals(model: &Model, parts: &CardParts) -> [Scorer; 2] {
 }
 
 impl Scorecard {
-    /// The scorer of one output.
+    /// The scorer of one output. `top` is the number of reasons.
+    ///
+    /// # Errors
+    /// If it is the grade, and the card has none.
     #[doc(hidden)]
-    pub fn scorer(&self, output: CardOutput) -> Scorer {
-        self.parts().scorer(self.model(), output)
+    pub fn scorer(&self, output: CardOutput, top: usize) -> Result<Scorer> {
+        match output {
+            CardOutput::Grade if self.parts().grades.is_empty() => {
+                fail!(Option, "the card has no grades; give it some with with_grades()")
+            }
+            CardOutput::Reasons => self.reason_scorer(top),
+            _ => Ok(self.parts().scorer(self.model(), output)),
+        }
     }
 
     /// The score of each row, and a warning for each column that held unseen values. `columns`

@@ -1,37 +1,13 @@
-//! The columns of each table that a card and its validation give.
+//! The columns of each table that a card gives.
 
+use optbin_core::Scorecard;
 use optbin_core::details::Method;
-use optbin_core::{Output, Scorecard};
 use pyo3::prelude::*;
 
-use super::model_tables::Slot;
-use crate::convert::cells::{Columns, Count, Tabulator};
+use crate::convert::cells::{Columns, Tabulator};
 use crate::convert::errors::OrRaise;
 
 type Made<'py> = PyResult<Columns<'py>>;
-
-pub fn points<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
-    let mut rows = Vec::new();
-    for (at, (binning, term)) in card.terms().enumerate() {
-        // A value that is refused has no points, as it has no score.
-        let slots = term.points.len() - usize::from(binning.map().refuses_unseen());
-        let woe = binning.slot_values(Output::Woe, 0);
-        let row =
-            |slot| (Slot { binning, slot }, woe[slot], card.interval(at, slot), term.points[slot]);
-        rows.extend((0..slots).map(row));
-    }
-    let (is_whole, is_joint) = (card.parts().scaling.whole_points, card.joint_terms().is_some());
-    Slot::table(py, &rows, |(slot, ..)| slot)
-        .column("count", |(slot, ..)| slot.count().map(Count))
-        .column("share", |(slot, ..)| slot.share())
-        .column("event_rate", |(slot, ..)| slot.rate(0))
-        .column("woe", |(_, woe, ..)| *woe)
-        .column_if(is_joint, "points_low", |(.., ends, _)| ends.map(|ends| ends[0]))
-        .column_if(is_joint, "points_high", |(.., ends, _)| ends.map(|ends| ends[1]))
-        .column_if(is_whole, "points", |(.., points)| *points as i64)
-        .column_if(!is_whole, "points", |(.., points)| *points)
-        .finish()
-}
 
 pub fn coefficients<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
     let names = ["(intercept)"].into_iter().chain(card.terms().map(|(_, term)| &*term.feature));
@@ -84,10 +60,49 @@ pub fn shape<'py>(py: Python<'py>, card: &Scorecard, term: usize) -> Made<'py> {
     let shape =
         card.joint_terms().and_then(|terms| terms.get(term)).map_or(&[][..], |it| &it.shape);
     let log_odds: Vec<f64> = shape.iter().map(|point| point.log_odds).collect();
-    let rows: Vec<_> = shape.iter().zip(card.points_of(&log_odds).or_raise()?).collect();
+    let rows: Vec<_> = shape.iter().zip(card.points_of(term, &log_odds).or_raise()?).collect();
     Tabulator::new(py, &rows)
         .column("bin_id", |(point, _)| point.bin as i64)
         .column("weight", |(point, _)| point.weight)
         .column("points", |(_, points)| *points)
+        .finish()
+}
+
+pub fn edits<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
+    Tabulator::new(py, &card.parts().edits.iter().zip(1usize..).collect::<Vec<_>>())
+        .column("step", |(_, step)| *step)
+        .column("action", |(edit, _)| edit.action.as_str())
+        .column("feature", |(edit, _)| edit.feature.as_deref())
+        .column("change", |(edit, _)| edit.change.as_str())
+        .column("reason", |(edit, _)| edit.reason.as_deref())
+        .column("gini_before", |(edit, _)| edit.gini_before)
+        .column("gini_after", |(edit, _)| edit.gini_after)
+        .finish()
+}
+
+pub fn grades<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
+    let is_riskier = card.parts().scaling.higher_is_riskier;
+    Tabulator::new(py, &card.parts().grades)
+        .column("grade", |grade| grade.name.as_str())
+        .column("max_pd", |grade| grade.max_pd)
+        .column(if is_riskier { "max_score" } else { "min_score" }, |grade| grade.bound)
+        .finish()
+}
+
+pub fn reason_codes<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
+    let rows: Vec<_> =
+        card.terms().map(|(binning, _)| binning).zip(card.baselines().or_raise()?).collect();
+    Tabulator::new(py, &rows)
+        .column("feature", |(binning, _)| binning.feature())
+        .column("reason", |(binning, _)| card.parts().reasons.text(binning).map(str::to_owned))
+        .column("baseline", |(_, baseline)| *baseline)
+        .finish()
+}
+
+pub fn correlations<'py>(py: Python<'py>, card: &Scorecard) -> Made<'py> {
+    Tabulator::new(py, &card.parts().correlations)
+        .column("feature", |(first, ..)| first.as_str())
+        .column("other", |(_, second, _)| second.as_str())
+        .column("correlation", |(.., r)| *r)
         .finish()
 }

@@ -6,6 +6,7 @@ pub mod engines;
 pub mod files;
 pub mod model;
 mod model_tables;
+mod points;
 mod row;
 pub mod scorecard;
 pub mod scorer;

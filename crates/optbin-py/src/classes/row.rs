@@ -51,18 +51,27 @@ impl RowNames {
             held.push(Held::Plain(value));
         }
         let scalars: Vec<Scalar> = held.iter().map(Held::scalar).collect();
-        let (mut numbers, mut warnings) = (vec![0.0; self.outputs.len()], Vec::new());
+        let count = if scorer.total().is_some() { 1 } else { scorer.maps().terms().len() };
+        let (mut numbers, mut warnings) = (vec![0.0; count], Vec::new());
         let evaluated = scorer.evaluate_row(&scalars, &mut numbers, |map, value| {
             warnings.extend(map.warning(&value.into()).ok().flatten());
         });
         evaluated.or_raise().and_then(|()| warn(py, warnings))?;
+        let reasons = scorer
+            .ranks()
+            .map(|ranks| (ranks.of_row(&numbers), ranks.is_whole))
+            .unwrap_or_default();
         let output = |at: usize| match scorer.value_type() {
             ValueType::Float => numbers[at].into_bound_py_any(py),
             ValueType::Whole | ValueType::Index => (numbers[at] as i64).into_bound_py_any(py),
             ValueType::Label => {
-                let labels = scorer.maps().terms()[at].labels();
-                labels[scorer.label_at(at, numbers[at])].as_str().into_bound_py_any(py)
+                scorer.labels(at)[scorer.label_at(at, numbers[at])].as_str().into_bound_py_any(py)
             }
+            ValueType::Reasons => match (reasons.0.get(at / 2), at % 2, reasons.1) {
+                (found, 0, _) => found.map(|it| it.0).into_bound_py_any(py),
+                (found, _, true) => found.map(|it| it.1 as i64).into_bound_py_any(py),
+                (found, _, false) => found.map(|it| it.1).into_bound_py_any(py),
+            },
         };
         if scorer.total().is_some() {
             return output(0);

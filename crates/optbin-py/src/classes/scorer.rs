@@ -44,9 +44,15 @@ impl Scorer {
         self.core.value_type().as_str()
     }
 
-    /// The label of each slot of each term.
+    /// The number of ranks of its reasons, and whether their losses are whole.
+    #[getter]
+    fn ranks(&self) -> (usize, bool) {
+        self.core.ranks().map_or((0, false), |it| (it.names.len() / 2, it.is_whole))
+    }
+
+    /// The labels of each output.
     fn labels(&self) -> Vec<&[String]> {
-        self.core.terms().map(|(map, _)| map.labels()).collect()
+        (0..self.core.names().len()).map(|output| self.core.labels(output)).collect()
     }
 
     fn split(&self) -> Vec<Self> {
@@ -59,7 +65,7 @@ impl Scorer {
     }
 
     /// An array for each output, or if `stacked` one matrix with those as its rows. Labels come as
-    /// the ids of their bins.
+    /// their positions. Where there is no reason, that is -1 and its loss 0.
     #[pyo3(signature = (inputs, stacked = false))]
     fn evaluate<'py>(
         &self,
@@ -71,6 +77,7 @@ impl Scorer {
             ValueType::Float => self.arrays(py, &inputs, stacked, |x| x),
             ValueType::Whole => self.arrays(py, &inputs, stacked, |x| x as i64),
             ValueType::Index | ValueType::Label => self.arrays(py, &inputs, stacked, |x| x as i32),
+            ValueType::Reasons => self.reasons(py, &inputs),
         }
     }
 
@@ -109,10 +116,11 @@ impl Scorer {
         let term = |(map, term): (&TermMap, &internal::Term)| {
             let values: Json = match self.core.value_type() {
                 ValueType::Float => json!(term.values),
-                ValueType::Whole | ValueType::Index => {
-                    term.values.iter().map(|x| *x as i64).collect()
+                ValueType::Label if self.core.total().is_none() => json!(map.labels()),
+                ValueType::Label if term.values.iter().any(|x| x.fract() != 0.0) => {
+                    json!(term.values)
                 }
-                ValueType::Label => json!(map.labels()),
+                _ => term.values.iter().map(|x| *x as i64).collect(),
             };
             let map = match map {
                 TermMap::Single(map) => json!({ "kind": "single", "axis": axis(map)? }),
@@ -124,11 +132,29 @@ impl Scorer {
             PyResult::Ok(json!({ "name": term.name, "values": values, "map": map }))
         };
         let terms = self.core.terms().map(term).collect::<PyResult<Vec<_>>>()?;
-        plain(py, &json!({ "terms": terms, "total": self.core.total() }))
+        plain(
+            py,
+            &json!({ "terms": terms, "total": self.core.total(), "ranks": self.core.ranks() }),
+        )
     }
 }
 
 impl Scorer {
+    fn reasons<'py>(&self, py: Python<'py>, inputs: &[Input]) -> PyResult<Arrays<'py>> {
+        let (ranks, warnings) = py.detach(|| self.core.reasons(&columns(inputs))).or_raise()?;
+        warn(py, warnings)?;
+        let is_whole = self.core.ranks().is_some_and(|it| it.is_whole);
+        let arrays = |rank: optbin_core::details::Reason| {
+            let lost = match is_whole {
+                true => PyArray1::from_vec(py, rank.lost.into_iter().map(|x| x as i64).collect())
+                    .into_any(),
+                false => PyArray1::from_vec(py, rank.lost).into_any(),
+            };
+            [PyArray1::from_vec(py, rank.codes).into_any(), lost]
+        };
+        Ok(ranks.into_iter().flat_map(arrays).collect())
+    }
+
     fn arrays<'py, T: Element + Copy + Default>(
         &self,
         py: Python<'py>,

@@ -22,12 +22,13 @@ struct Arguments {
     expression: u64,
     scorer: String,
     value_type: String,
+    ranks: (usize, bool),
 }
 
 expression!(
     apply,
     Arguments,
-    |arguments| output::dtype(ValueType::from_word(&arguments.value_type).unwrap_or_default()),
+    |arguments| output::dtype(ValueType::from_word(&arguments.value_type).unwrap_or_default(), arguments.ranks),
     unpack: false
 );
 

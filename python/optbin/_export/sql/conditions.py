@@ -49,6 +49,8 @@ class Column:
                 return self._is_missing()
             case "among":
                 return self._is_among(branch["values"])
+            case "below":
+                return f"{self._side(branch['cut'])} < {self._literal(branch['cut'])}"
         return self._at_most(branch["cut"])
 
     def _is_missing(self) -> str:

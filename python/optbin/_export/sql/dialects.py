@@ -44,6 +44,19 @@ class Dialect:
     #: Whether names that differ only in case are two names.
     keeps_case: bool = False
     bad_in_name: re.Pattern[str] | None = None
+    #: An expression `{1}` of `v`, where `v` is the value `{0}`. Without one, the value is repeated.
+    let: str | None = "(SELECT {1} FROM (SELECT {0} AS v) t)"
+    #: The number of some ascending `{1}` that `{0}` has reached, if there is a function for that.
+    steps: str | None = None
+    #: Of some integers `{0}`, that which has `{1}` greater and `{2}` smaller ones. Then the text
+    #: between each two of them.
+    nth: tuple[str, str] | None = (
+        "(SELECT k FROM (VALUES ({0})) t (k) ORDER BY k DESC OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
+        "), (",
+    )
+    greatest: str = "GREATEST"
+    remainder: str = "MOD({0}, {1})"
+    bigint: str = "BIGINT"
 
 
 _ANY_LENGTH = 1 << 30
@@ -59,8 +72,14 @@ _SQLITE_MOMENT = (
     " || substr(printf('%.9f', '0' || substr({0}, 20)), 2)"
 )
 
+_BY_UNION = ("(SELECT {0} ORDER BY 1 DESC LIMIT 1 OFFSET {1})", " UNION ALL SELECT ")
+
 _MYSQL = Dialect(
     "mysql",
+    let=None,
+    steps="INTERVAL({0}, {1})",
+    nth=_BY_UNION,
+    bigint="SIGNED",
     identifier=spelling.backquoted,
     text=spelling.mysql_text,
     double="DOUBLE",
@@ -74,6 +93,8 @@ _MYSQL = Dialect(
 )
 _SPARK = Dialect(
     "spark",
+    let="element_at(transform(array({0}), v -> {1}), 1)",
+    nth=("get(sort_array(array({0}), false), {1})", ", "),
     identifier=spelling.spark_identifier,
     text=spelling.escaped_text,
     double="DOUBLE",
@@ -92,6 +113,7 @@ _ALL = [
     Dialect(times=_STANDARD, keeps_case=True),
     Dialect(
         "postgres",
+        let="(SELECT {1} FROM (SELECT {0} AS v OFFSET 0) t)",
         text=spelling.postgres_text,
         is_nan="{0} = 'NaN'",
         # A cast to text would strip the padding that a driver gives with CHAR(n).
@@ -106,6 +128,7 @@ _ALL = [
     replace(_MYSQL, name="mariadb"),
     Dialect(
         "sqlserver",
+        remainder="({0} % {1})",
         identifier=spelling.bracketed,
         text=spelling.sqlserver_text,
         double="FLOAT",
@@ -123,6 +146,12 @@ _ALL = [
     ),
     Dialect(
         "oracle",
+        let="(SELECT {1} FROM (SELECT {0} AS v FROM dual))",
+        nth=(
+            "(SELECT k FROM (SELECT {0} AS k FROM dual) ORDER BY k DESC OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
+            " AS k FROM dual UNION ALL SELECT ",
+        ),
+        bigint="NUMBER(19)",
         bound=spelling.oracle_double,
         double="BINARY_DOUBLE",
         is_nan="{0} = BINARY_DOUBLE_NAN",
@@ -139,6 +168,9 @@ _ALL = [
     replace(
         _SPARK,
         name="hive",
+        let=None,
+        nth=("sort_array(array({0}))[{2}]", ", "),
+        remainder="({0} % {1})",
         is_nan=Dialect.is_nan,
         views={"text": "CAST({0} AS STRING)"},
         padded="RPAD({0}, {1}, ' ')",
@@ -150,6 +182,8 @@ _ALL = [
     replace(_SPARK, name="databricks"),
     Dialect(
         "bigquery",
+        nth=("(SELECT k FROM UNNEST([{0}]) AS k ORDER BY k DESC LIMIT 1 OFFSET {1})", ", "),
+        bigint="INT64",
         identifier=spelling.bigquery_identifier,
         text=spelling.escaped_text,
         double="FLOAT64",
@@ -161,6 +195,8 @@ _ALL = [
     ),
     Dialect(
         "snowflake",
+        let=None,
+        nth=("CAST(GET(ARRAY_SORT(ARRAY_CONSTRUCT({0}), FALSE), {1}) AS BIGINT)", ", "),
         text=spelling.escaped_text,
         bound=spelling.cast_double,
         is_nan="{0} = 'NaN'",
@@ -178,6 +214,8 @@ _ALL = [
     ),
     Dialect(
         "redshift",
+        let=None,
+        nth=None,
         text=spelling.redshift_text,
         bound=spelling.cast_double,
         is_nan="{0} = 'NaN'",
@@ -189,6 +227,8 @@ _ALL = [
     ),
     Dialect(
         "duckdb",
+        let=None,
+        nth=("list_reverse_sort([{0}])[{1} + 1]", ", "),
         double="DOUBLE",
         is_nan="isnan({0})",
         views={"text": 'CAST({0} AS VARCHAR) COLLATE "binary"', "time": "CAST({0} AS TIME_NS)"},
@@ -204,6 +244,10 @@ _ALL = [
     ),
     Dialect(
         "sqlite",
+        nth=_BY_UNION,
+        greatest="MAX",
+        remainder="({0} % {1})",
+        bigint="INTEGER",
         # In double quotes, a name that no column has would be read as text.
         identifier=spelling.backquoted,
         bound=spelling.sqlite_double,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,27 +38,31 @@ class Source(NamedTuple):
 
 
 def select(
-    scorer: _core.Scorer, dialect_name: str, source: Source, keep: bool | Any, names: Any
+    scorers: Sequence[_core.Scorer],
+    dialect_name: str,
+    source: Source,
+    keep: bool | Any,
+    names: Any,
+    prefix: str = "",
 ) -> str:
     """One statement, with the kept columns first and no closing semicolon."""
     dialect, names = dialect_named(dialect_name), _texts("names", names)
     narrow = [name for name, kind in source.types.items() if kind in dialect.float32]
-    plan = scorer.plan({name: np.empty(0, np.float32) for name in narrow})
-    outputs = Printer(dialect, types=source.types).columns(plan)
+    printer, outputs = Printer(dialect, types=source.types), {}
+    for scorer in scorers:
+        plan = scorer.plan({name: np.empty(0, np.float32) for name in narrow})
+        # The flag is there to show the values that would be refused.
+        is_flag = plan["total"] is not None and scorer.names() == ["unseen"]
+        outputs |= (replace(printer, refusal=None) if is_flag else printer).columns(plan)
     for name in names.keys() - outputs.keys():
         hint = _core.nearest(name, list(outputs))
         raise ValueError(f"`names` renames `{name}`, which is no output column{hint}")
     kept = [] if keep is None or isinstance(keep, bool) else list(dict.fromkeys(names_of(keep)))
-    _check_names(
-        {name: names.get(name, name) for name in outputs},
-        source.columns if keep is True else kept,
-        dialect,
-    )
+    names = {name: names.get(name, prefix + name) for name in outputs}
+    _check_names(names, source.columns if keep is True else kept, dialect)
     table = ".".join(map(dialect.identifier, source.parts))
     items = [dialect.star.format(table)] if keep is True else list(map(dialect.identifier, kept))
-    items += [
-        f"{text} AS {dialect.identifier(names.get(name, name))}" for name, text in outputs.items()
-    ]
+    items += [f"{text} AS {dialect.identifier(names[name])}" for name, text in outputs.items()]
     if not items:
         raise ValueError("the model has no feature with bins, so there is nothing to select")
     return "SELECT\n  " + ",\n  ".join(items) + f"\nFROM {table}"

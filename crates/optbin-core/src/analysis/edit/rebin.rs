@@ -62,6 +62,11 @@ impl Model {
         };
         let bins =
             GivenBins::new(feature, binning.dtype(), binning.options(), rule).and_then(checked);
+        let closed = |it: GivenBins| GivenBins {
+            map: Arc::new(BinMap::clone(&it.map).closed(binning.map().is_closed_left())),
+            ..it
+        };
+        let bins = bins.map(closed);
         self.recounted(&[bins.map_err(|error| error.in_column(feature))?], table, action, reason)
     }
 

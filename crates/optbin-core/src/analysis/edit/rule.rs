@@ -106,6 +106,7 @@ impl GivenBins {
         Record {
             reserved: specials.zip(reserved).map(entry).collect(),
             periods: periods.to_vec(),
+            closed_left: self.map.is_closed_left(),
             ..Record::new(
                 (self.map.feature(), self.map.dtype()),
                 target,

@@ -13,6 +13,7 @@ use crate::count::{CodedTable, Recount, Table};
 use crate::model::{Binning, Model};
 use crate::stats::Counts;
 use crate::target::TargetInfo;
+use crate::util::error::fail;
 use crate::util::{Result, threads};
 
 /// One feature's new rows in the bins of the fit. After those come the missing, special and
@@ -34,6 +35,13 @@ impl Model {
         describe: impl Fn(&Sample) -> Vec<T> + Sync,
     ) -> Result<(Vec<T>, Recount)> {
         let binnings: Vec<_> = self.binnings().collect();
+        if let Some(empty) = binnings.iter().find(|it| it.total().weight(it.target()) == 0.0) {
+            fail!(
+                Data,
+                "`{}` was imported with no rows to compare with; pass data= to from_points()",
+                empty.feature()
+            );
+        }
         let apart = |binning: &&Arc<Binning>| match binning.pair() {
             Some(_) => binning.term_map(),
             None => Arc::new(binning.map().apart()).into(),

@@ -97,6 +97,12 @@ impl Binning {
         let (target, (measure, lanes)) = (self.target(), self.effective());
         let outputs = 0..target.outputs();
         let occupied = self.bins.iter().filter(|bin| bin.counts.weight(target) > 0.0).count();
+        if occupied == 0 && self.options().is_imported() {
+            // No rows have been counted, so there is no evidence.
+            self.bins.iter_mut().for_each(|bin| bin.woe = vec![0.0]);
+            self.unseen_woe = vec![0.0];
+            return Ok(());
+        }
         let sources: Vec<Source> = self.bins.iter().map(|bin| self.source(bin)).collect();
         let prior = self.options().prior(&measure);
         let measured = |bin: usize, output| match &prior {

@@ -84,6 +84,8 @@ pub struct Record {
     pub options: Options,
     /// How regular values find their bin.
     pub rule: Arc<Rule>,
+    /// Whether its intervals are [a, b).
+    pub closed_left: bool,
     /// The grid of a pair. Its cells are numbered row by row, and are the levels that `rule` groups.
     pub axes: Option<Arc<[Axis; 2]>>,
     /// The label of each period that the counts have.
@@ -120,6 +122,7 @@ impl Record {
             target: target.clone(),
             options: options.clone(),
             rule,
+            closed_left: false,
             axes: None,
             periods: Vec::new(),
             regular,
@@ -251,6 +254,7 @@ impl Record {
         let fallback = Fallback::of(options);
         BinMap::new(&self.feature, &self.dtype, rule, &options.special_values, place, fallback)
             .with_missing_in(options.group_of_missing())
+            .closed(self.closed_left)
     }
 
     /// How rows find their slot, given how `levels` places a single value or a pair's cell.

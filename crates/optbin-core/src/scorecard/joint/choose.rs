@@ -22,6 +22,8 @@ pub(super) struct Explained {
     pivoted: Pivoted,
     /// What the intercept leaves of each column.
     spreads: Vec<f64>,
+    /// The products of the columns, weighted by each row's variance.
+    pub products: DMatrix<f64>,
     /// Whether every row's own class is the more likely one.
     pub separates: bool,
 }
@@ -39,12 +41,17 @@ impl Explained {
         );
         // The last column is the sum of all, which is what they are to explain.
         let (size, sums) = (products.nrows(), products.column_sum());
-        let mut matrix: DMatrix<f64> = products.resize(size + 1, size + 1, 0.0);
+        let mut matrix: DMatrix<f64> = products.clone().resize(size + 1, size + 1, 0.0);
         matrix.view_mut((0, size), (size, 1)).copy_from(&sums);
         matrix.view_mut((size, 0), (1, size)).tr_copy_from(&sums);
         let mut pivoted = Pivoted::new(matrix);
         pivoted.toggle(0);
-        Self { spreads: pivoted.matrix.diagonal().as_slice().to_vec(), pivoted, separates }
+        Self {
+            spreads: pivoted.matrix.diagonal().as_slice().to_vec(),
+            pivoted,
+            products,
+            separates,
+        }
     }
 
     /// The nats that a feature would add, or that it holds if it is in. Its sign is the slope's.

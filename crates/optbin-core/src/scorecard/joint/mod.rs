@@ -270,7 +270,8 @@ impl Joint<'_> {
         warnings: Vec<String>,
     ) -> Result<Fitted> {
         let (among, features) = (self.positions(), self.model.features);
-        let factors = Explained::new(&self.model, &among).inflation_factors();
+        let explained = Explained::new(&self.model, &among);
+        let (products, factors) = (explained.products.clone(), explained.inflation_factors());
         // The rows get their own weights back, and the intercept undoes any oversampling.
         let [per_other, per_event] = self.model.rows.class_scales;
         let losses = importance::losses(&self.model, &among)?;
@@ -306,6 +307,7 @@ impl Joint<'_> {
         Ok(Fitted {
             intercept,
             terms,
+            products,
             rebinned,
             method: Method::Joint(record),
             dropped,

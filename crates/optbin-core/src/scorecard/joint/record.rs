@@ -62,11 +62,11 @@ impl JointFit {
 }
 
 impl Scorecard {
-    /// What its joint fit knows of each term, unless it is a regression on WoE.
+    /// What its joint fit knows of each term, if it had one.
     pub fn joint_terms(&self) -> Option<&[JointTerm]> {
         match &self.parts().method {
             Method::Joint(joint) => Some(&joint.terms),
-            Method::Woe(_) => None,
+            Method::Woe(_) | Method::Imported => None,
         }
     }
 
@@ -74,26 +74,26 @@ impl Scorecard {
     ///
     /// # Errors
     /// If they are past what a score can hold.
-    pub fn points_of(&self, log_odds: &[f64]) -> Result<Vec<f64>> {
-        let parts = self.parts();
-        parts.scaling.exact_points(parts.intercept, parts.terms.len(), log_odds)
+    pub fn points_of(&self, term: usize, log_odds: &[f64]) -> Result<Vec<f64>> {
+        self.parts().exact_points(&self.parts().terms[term], log_odds)
     }
 
     /// The 95% interval of the points in one slot of one term of a joint card, unless a policy
-    /// sets them.
+    /// or a person has set them.
     pub fn interval(&self, term: usize, slot: usize) -> Option<[f64; 2]> {
         let reach =
             critical_z(0.05) * self.joint_terms()?.get(term)?.deviations.get(slot).copied()??;
-        let own = &self.parts().terms[term];
+        let own = Some(&self.parts().terms[term]).filter(|it| !it.overridden.contains(&slot))?;
+        let reach = reach * self.parts().scaling.sign();
         let ends =
-            self.points_of(&[own.log_odds[slot] + reach, own.log_odds[slot] - reach]).ok()?;
+            self.points_of(term, &[own.log_odds[slot] + reach, own.log_odds[slot] - reach]).ok()?;
         // Rounding may have moved the points a little past either end.
         Some([ends[0].min(own.points[slot]), ends[1].max(own.points[slot])])
     }
 }
 
 impl CardTerm {
-    /// Names the neighbouring bins of which the riskier one, as observed, has more points.
+    /// Names the neighbouring bins of which the riskier one, as observed, scores as safer.
     ///
     /// A joint card's points are those given the other features, so that can happen.
     pub fn disagreement(&self, binning: &Binning) -> Option<String> {
@@ -107,15 +107,20 @@ impl CardTerm {
             if (rate(a) - rate(b)) * (self.log_odds[a] - self.log_odds[b]) < -1e-12 {
                 let [high, low] = if rate(a) > rate(b) { [a, b] } else { [b, a] };
                 let [more, less] = [high, low].map(|bin| 100.0 * rate(bin));
-                faults.push(format!("bin {high} ({more:.2}%) scores above bin {low} ({less:.2}%)"));
+                faults.push(format!(
+                    "bin {high} ({more:.2}%) scores as safer than bin {low} ({less:.2}%)"
+                ));
             }
         }
         let all = binning.rate(&Counts::sum(binning.target(), &self.counts), 0);
         for bin in order.len()..binning.bins().len() {
             if (rate(bin) - all) * self.log_odds[bin] < -1e-9 && binning.is_measured(bin) {
                 let (label, side) =
-                    (&binning.labels()[bin], if rate(bin) > all { "above" } else { "below" });
-                faults.push(format!("{label} ({:.2}%) scores {side} the mean", 100.0 * rate(bin)));
+                    (&binning.labels()[bin], if rate(bin) > all { "safer" } else { "riskier" });
+                faults.push(format!(
+                    "{label} ({:.2}%) scores as {side} than the mean",
+                    100.0 * rate(bin)
+                ));
             }
         }
         (!faults.is_empty())

@@ -136,7 +136,10 @@ impl Regression {
             fail!(Data, "each term needs a coefficient with a positive standard error");
         }
         for ((binning, term), slope) in terms.into_iter().zip(&self.slopes) {
-            if !term.log_odds.iter().zip(slope.log_odds(binning)).all(|(a, b)| agrees(*a, b)) {
+            let follows = |(slot, (own, given)): (usize, (&f64, f64))| {
+                agrees(*own, given) || term.overridden.contains(&slot)
+            };
+            if !term.log_odds.iter().zip(slope.log_odds(binning)).enumerate().all(follows) {
                 fail!(
                     Data,
                     "the log-odds of `{}` are not what its coefficient gives",
@@ -193,6 +196,8 @@ pub(super) fn fit(
             Selected { steps: chosen.steps, ..weighted }
         };
     warnings.extend(dropped_unasked(&dropped, rules.stepwise.is_none()));
+    let kept: Vec<usize> = [0].iter().chain(&active).copied().collect();
+    let products = design.gram.select_rows(&kept).select_columns(&kept);
     let mut terms = Vec::new();
     for (at, slope) in active.into_iter().zip(&slopes) {
         terms.push((names[at].to_owned(), slope.log_odds(candidates[at - 1])));
@@ -210,6 +215,7 @@ pub(super) fn fit(
     Ok(Fitted {
         intercept: intercept.coefficient,
         terms,
+        products,
         rebinned: Vec::new(),
         method,
         dropped,

@@ -1,0 +1,142 @@
+"""The cells of a table of points, as the core reads them."""
+
+from __future__ import annotations
+
+import ast
+import json
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from optbin._input.frames import Frame
+from optbin._input.values import to_plain
+
+KINDS = ("regular", "special", "missing", "unseen", "base")
+_SUFFIXES = ("", "_2")
+_OF_A_SIDE = ("column", "lower", "upper", "exact_bounds", "categories", "missing")
+_NAMES = [
+    "feature",
+    "bin_id",
+    "kind",
+    "points",
+    "count",
+    "closed",
+    *(name + it for it in _SUFFIXES for name in _OF_A_SIDE),
+]
+
+
+def read_points(frame: Frame) -> tuple[list[dict[str, Any]], float, set[str]]:
+    """The rows of the features, the sum of the base rows, and what a column `closed` says."""
+    frame.require(["feature", "points"])
+    columns = {name: _cells(frame.column(name)) for name in _NAMES if name in frame}
+    rows, base = [], 0.0
+    for number, cells in enumerate(zip(*columns.values(), strict=True), 1):
+        row = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
+        if not row:
+            continue
+        try:
+            read = _row(row)
+        except ValueError as error:
+            raise ValueError(f"column `{row.get('feature', '')}`: row {number} {error}") from None
+        if read["kind"] == "base":
+            base += read["points"]
+        else:
+            rows.append({"number": number, **read})
+    return rows, base, {str(it).strip().lower() for it in columns.get("closed", []) if it}
+
+
+def _cells(column: Any) -> list[Any]:
+    """Plain values, with None for every way in which a reader shows an empty cell."""
+    if hasattr(column, "isna"):
+        column = column.astype(object).where(column.notna(), None)
+    values = to_plain(column.to_pylist() if hasattr(column, "to_pylist") else column)
+    return [None if it in ("", {"float": "nan"}) else it for it in values]
+
+
+def _row(row: Mapping[str, Any]) -> dict[str, Any]:
+    kind = str(row.get("kind", "regular")).strip().lower()
+    if kind not in KINDS:
+        raise ValueError(f"has the kind {row['kind']!r}; choose one of {', '.join(KINDS)}")
+    if "feature" not in row and kind != "base":
+        raise ValueError("has no feature; repeat its name in each row")
+    if (points := _number(row, "points")) is None or not math.isfinite(points):
+        raise ValueError("has no finite `points`; give a number")
+    suffixes = () if kind in ("unseen", "base") else _SUFFIXES[: 1 + ("column_2" in row)]
+    # In a pair, the kind is that of the whole bin and says nothing of each side.
+    sides = [_side(row, it, kind if len(suffixes) == 1 else "regular") for it in suffixes]
+    bin_id = _number(row, "bin_id") if len(sides) == 2 else None
+    return {
+        "feature": str(row.get("feature")),
+        "kind": kind,
+        "bin_id": None if bin_id is None else int(bin_id),
+        "sides": sides,
+        "points": float(points),
+        "count": _number(row, "count"),
+    }
+
+
+def _side(row: Mapping[str, Any], suffix: str, kind: str) -> dict[str, Any]:
+    values = _listed(row.get(f"categories{suffix}"))
+    missing = kind == "missing" or str(row.get(f"missing{suffix}")).lower() in ("true", "1", "1.0")
+    ends = _listed(row.get(f"exact_bounds{suffix}")) or [
+        _end(row, f"lower{suffix}", -math.inf),
+        _end(row, f"upper{suffix}", math.inf),
+    ]
+    has_end = any(name + suffix in row for name in ("lower", "upper", "exact_bounds"))
+    if kind == "special" and has_end and not values and ends[0] == ends[1]:
+        values = ends[:1]
+    if kind == "special" and not values:
+        raise ValueError("is special and has no values; list them in `categories`")
+    return {
+        "column": str(row.get(f"column{suffix}", row["feature"])),
+        "interval": ends if kind == "regular" and (has_end or not (values or missing)) else None,
+        "values": [it for it in values if it is not None],
+        "missing": missing or None in values,
+    }
+
+
+def _number(row: Mapping[str, Any], name: str) -> int | float | None:
+    cell = row.get(name)
+    if cell is None or type(cell) in (int, float):
+        return cell
+    with suppress(ValueError, TypeError, KeyError):
+        # A spreadsheet's minus sign is not Python's.
+        number = (
+            float(
+                (cell["float"] if isinstance(cell, dict) else cell).replace("\N{MINUS SIGN}", "-")
+            )
+            if not isinstance(cell, bool | list)
+            else math.nan
+        )
+        if not math.isnan(number):
+            return number
+    raise ValueError(
+        f"has {cell!r} in `{name}`, which is no number; write it with a decimal point and nothing else"
+    )
+
+
+def _end(row: Mapping[str, Any], name: str, open_end: float) -> Any:
+    """None for an open end."""
+    if isinstance(cell := row.get(name), dict) and "float" not in cell:
+        return cell
+    number = _number(row, name)
+    if number == -open_end:
+        raise ValueError(f"has {number} in `{name}`, so it holds no value; swap its bounds")
+    return None if number == open_end else number
+
+
+def _listed(cell: Any) -> list[Any]:
+    """A list, its text in JSON or Python, or plain values with commas between them."""
+    if not isinstance(cell, str):
+        return cell if isinstance(cell, list) else [] if cell is None else [cell]
+    if not cell.lstrip().startswith("["):
+        return [item.strip() for item in cell.split(",")]
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, RecursionError):
+            items = read(cell.strip())
+            if isinstance(items, list) and not any(isinstance(it, list | tuple) for it in items):
+                return items
+    raise ValueError(
+        f'has the list {cell[:60]!r}, which can\'t be read; write it like ["own", "rent"]'
+    )
