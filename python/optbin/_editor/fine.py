@@ -1,0 +1,132 @@
+"""The fine classing behind a feature's bins: quantiles of numbers, or single levels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
+
+from optbin._editor.axis import Axis
+from optbin._editor.figures import Feature, Listed, bins_of, notices
+from optbin._editor.samples import Sample
+from optbin._editor.values import text_of
+from optbin._fit import obwoe
+from optbin._from_bins import from_bins
+from optbin._input.columns import as_series
+from optbin._input.frames import Frame
+from optbin._model import Model
+
+_KNOTS = 200
+#: The fine bins of a small table, and of one with `_MANY_ROWS`.
+_FINE_BINS, _MANY_ROWS = (20, 40), 20_000
+#: Levels that are shown at a time. A search finds the others.
+MOST_LEVELS = 84
+#: Rows that are looked at to choose the frequent levels.
+_PEEK = 10_000
+
+
+class Fine:
+    """What a pair has, or a feature with no bins: nothing."""
+
+    def __init__(self) -> None:
+        self.summary: dict[str, Any] = {}
+
+    def placed(self, feature: Feature) -> dict[str, Any]:
+        """How a feature's present bins lie on the fine classing."""
+        return {}
+
+    def suits(self, feature: Feature | None) -> bool:
+        return True
+
+
+class Quantiles(Fine):
+    def __init__(self, feature: Feature, sample: Sample) -> None:
+        def fitted(bins: int) -> Listed:
+            options = _same_target(feature, sample)
+            model = obwoe(feature=[name], algorithm="quantile", max_bins=bins, **options)
+            return Listed(model._core)
+
+        name = feature.name
+        try:
+            with notices():
+                model = fitted(_KNOTS)
+                knots, counts = model[name].cutpoints, model.table()["count"]
+                wanted = _FINE_BINS[len(Frame(sample.data).column(name)) >= _MANY_ROWS]
+                model = fitted(wanted) if len(knots) >= wanted else model
+        except (TypeError, ValueError) as error:
+            knots = feature.binning.cutpoints
+            self.axis = Axis(knots, [1.0] * (len(knots) + 1))
+            self.summary = {"note": str(error)}
+        else:
+            self.axis = Axis(knots, counts[: len(knots) + 1])
+            edges = [0.0, *map(self.axis.place, model[name].cutpoints), 1.0]
+            self.summary = {"bins": bins_of(model), "edges": edges}
+        self.summary["stops"] = self.axis.stops(feature.options)
+
+    def placed(self, feature: Feature) -> dict[str, Any]:
+        cuts = feature.binning.cutpoints
+        return {"cuts": [{"text": text_of(cut), "at": self.axis.place(cut)} for cut in cuts]}
+
+
+class Levels(Fine):
+    """The most frequent levels of each bin, among those whose text contains `query`."""
+
+    def __init__(self, feature: Feature, sample: Sample, query: str) -> None:
+        groups, wanted = feature.groups, query.casefold()
+        if wanted:
+            groups = [[it for it in group if wanted in text_of(it).casefold()] for group in groups]
+        found, self.total = sum(map(len, groups)), sum(map(len, feature.groups))
+        if found <= MOST_LEVELS:
+            self.levels = [level for group in groups for level in group]
+        else:
+            self.levels = _frequent(groups, _peek(sample, feature.name), wanted)
+        self.summary = {"query": query, "found": found, "levels": list(map(text_of, self.levels))}
+        try:
+            with notices():
+                self.summary["bins"] = bins_of(Listed(self._counted(feature, sample)._core))
+        except (TypeError, ValueError) as error:
+            self.summary["note"] = str(error)
+
+    def _counted(self, feature: Feature, sample: Sample) -> Model:
+        shown = set(self.levels)
+        rest = [level for group in feature.groups for level in group if level not in shown]
+        groups = [[level] for level in self.levels] + [rest] * bool(rest)
+        return from_bins(groups={feature.name: groups}, **_same_target(feature, sample))
+
+    def placed(self, feature: Feature) -> dict[str, Any]:
+        position = {level: at for at, level in enumerate(self.levels)}
+        shown = [sorted(position[it] for it in position.keys() & group) for group in feature.groups]
+        return {"levels": shown, "sizes": list(map(len, feature.groups))}
+
+    def suits(self, feature: Feature | None) -> bool:
+        """A search on other rows than the fit's may find other levels."""
+        return feature is not None and sum(map(len, feature.groups)) == self.total
+
+
+def _peek(sample: Sample, name: str) -> Counter[Any]:
+    column = as_series(Frame(sample.data).column(name), name)
+    return Counter(column.gather_every(len(column) // _PEEK + 1).to_list())
+
+
+def _frequent(groups: Iterable[list[Any]], seen: Counter[Any], exact: str) -> list[Any]:
+    """The groups take turns, so that each shows some. A level that is asked for by name leads."""
+    if exact:
+        for level in (it for group in groups for it in group if text_of(it).casefold() == exact):
+            seen[level] += _PEEK
+    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:MOST_LEVELS] for group in groups]
+    turns = [group[at] for at in range(MOST_LEVELS) for group in ranked if at < len(group)]
+    return turns[:MOST_LEVELS]
+
+
+def _same_target(feature: Feature, sample: Sample) -> dict[str, Any]:
+    """The arguments under which a new fit measures what the model does, with none of its limits."""
+    options, roles = feature.options, sample.roles
+    weight_type = roles.weight_type or feature.model._core.origin().weight_type
+    return {
+        "data": sample.data,
+        "target": roles.target,
+        "weights": roles.weights,
+        "weight_type": "auto" if roles.weights is None else weight_type,
+        "special_values": {feature.name: options["special_values"]},
+        **{name: options.get(name) for name in ("target_type", "event")},
+    }
