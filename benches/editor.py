@@ -29,7 +29,7 @@ def send(editor, do, **intention):
 
 
 def beside(editor, intention, rebin, runs):
-    """The median times of an edit and of a `rebin`, which take turns so as to meet the same caches."""
+    """The median times of an edit and of a `rebin`, which take turns to meet the same caches."""
     pairs = []
     for _ in range(runs):
         answer = send(editor, **intention)
@@ -77,21 +77,23 @@ def many_levels(rows, random):
     return pl.DataFrame({"x": level, "y": y}).with_columns(x=pl.format("shop {}", "x"))
 
 
+def filled(model, data):
+    """An editor with its levels, which the browser asks for once it has drawn their bins."""
+    editor = model.editor(data)
+    if json.loads(editor._fine).get("is_to_come"):
+        send(editor, "find", query="")
+    return editor
+
+
 def opening(name, data, intention):
     model = optbin.obwoe(data, "y")
-    fit, opens = seconds(lambda: optbin.obwoe(data, "y")), seconds(lambda: model.editor(data))
-    editor = model.editor(data)
+    fit = seconds(lambda: optbin.obwoe(data, "y"))
+    stages = [seconds(lambda: model.editor(data)), seconds(lambda: filled(model, data))]
+    opens = [f"{ms(stage)} ({times(stage / fit)})" for stage in stages]
+    editor = filled(model, data)
     sent = len(editor._features + editor._fine + editor._view)
     edit, _ = np.median([(send(editor, **intention), send(editor, "undo")) for _ in range(9)], 0)
-    return (
-        name,
-        f"{len(data):,}",
-        ms(fit),
-        ms(opens),
-        times(opens / fit),
-        ms(edit),
-        f"{sent // 1000} kB",
-    )
+    return name, f"{len(data):,}", ms(fit), *opens, ms(edit), f"{sent // 1000} kB"
 
 
 def openings():
@@ -108,5 +110,5 @@ def openings():
 if __name__ == "__main__":
     header = ["edit", "test rows", "answer", "one `rebin`", "ratio"]
     report(f"Answers on {ROWS:,} rows", header, answers())
-    header = ["table", "rows", "fit", "opening", "ratio", "an edit", "sent"]
+    header = ["table", "rows", "fit", "opening", "with the levels", "an edit", "sent"]
     report("Opening", header, openings())

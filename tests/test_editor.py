@@ -283,6 +283,8 @@ def test_many_levels_are_searched_and_neither_sent_nor_written_in_full():
     shop = np.concatenate([np.arange(30_000) % 10_000, np.full(500, 7_777)])
     data = pl.DataFrame({"x": [f"s{it}" for it in shop], "y": drawn(random, 4.0 * (shop % 2) - 2)})
     browser = Browser(model := optbin.obwoe(data, "y"), data)
+    assert browser.fine["is_to_come"] and sum(browser.view["sizes"]) == 10_000
+    browser.send("find", query="")
     assert len(browser.editor._fine + browser.editor._view) < 30_000
     assert browser.fine["bins"]["count"][browser.fine["levels"].index("s7777")] == 503
     wanted = model
@@ -359,7 +361,7 @@ def test_a_target_and_weights_that_are_given_reach_each_call():
     browser = Browser(model, data, **roles)
     browser.send("split", bin=1)
     browser.assert_gives(model.split("income", data, 1, **roles), **roles)
-    with pytest.raises(ValueError, match="`target` holds values .* both tables"):
+    with pytest.raises(ValueError, match=r"`target` holds values .* both tables"):
         model.editor(data, data, **roles)
     roles = {"target": "default", "weights": False}
     browser = Browser(model, DATA, TEST, **roles)

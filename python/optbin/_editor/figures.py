@@ -55,6 +55,11 @@ class Feature:
         return self.binning.groups
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """The number of levels in each group, which is known sooner than their values."""
+        return list(map(len, self.binning._core.groups()))
+
+    @cached_property
     def entry(self) -> dict[str, Any]:
         """Its line in the list of features."""
         return {"name": self.name, "iv": self.binning.iv, "status": self.binning.status}

@@ -20,7 +20,8 @@ _KNOTS = 200
 #: The fine bins of a small table, and of one with `_MANY_ROWS`.
 _FINE_BINS, _MANY_ROWS = (20, 40), 20_000
 #: Levels that are shown at a time. A search finds the others.
-MOST_LEVELS = 84
+_MOST_LEVELS = 56
+_MANY_LEVELS = 1_000
 #: Rows that are looked at to choose the frequent levels.
 _PEEK = 10_000
 
@@ -75,8 +76,8 @@ class Levels(Fine):
         groups, wanted = feature.groups, query.casefold()
         if wanted:
             groups = [[it for it in group if wanted in text_of(it).casefold()] for group in groups]
-        found, self.total = sum(map(len, groups)), sum(map(len, feature.groups))
-        if found <= MOST_LEVELS:
+        found, self.total = sum(map(len, groups)), sum(feature.sizes)
+        if found <= _MOST_LEVELS:
             self.levels = [level for group in groups for level in group]
         else:
             self.levels = _frequent(groups, _peek(sample, feature.name), wanted)
@@ -96,11 +97,29 @@ class Levels(Fine):
     def placed(self, feature: Feature) -> dict[str, Any]:
         position = {level: at for at, level in enumerate(self.levels)}
         shown = [sorted(position[it] for it in position.keys() & group) for group in feature.groups]
-        return {"levels": shown, "sizes": list(map(len, feature.groups))}
+        return {"levels": shown, "sizes": feature.sizes}
 
     def suits(self, feature: Feature | None) -> bool:
         """A search on other rows than the fit's may find other levels."""
-        return feature is not None and sum(map(len, feature.groups)) == self.total
+        return feature is not None and sum(feature.sizes) == self.total
+
+
+class LevelsToCome(Fine):
+    """Counting thousands of levels takes longer than the fit did, so their bins are shown first."""
+
+    def __init__(self) -> None:
+        self.summary = {"is_to_come": True}
+
+    def placed(self, feature: Feature) -> dict[str, Any]:
+        return {"levels": [[] for _ in feature.sizes], "sizes": feature.sizes}
+
+
+def fine_classing(feature: Feature | None, sample: Sample) -> Fine:
+    if feature is None or feature.binning.type == "pair":
+        return Fine()
+    if feature.binning.type == "numerical":
+        return Quantiles(feature, sample)
+    return LevelsToCome() if sum(feature.sizes) > _MANY_LEVELS else Levels(feature, sample, "")
 
 
 def _peek(sample: Sample, name: str) -> Counter[Any]:
@@ -113,9 +132,9 @@ def _frequent(groups: Iterable[list[Any]], seen: Counter[Any], exact: str) -> li
     if exact:
         for level in (it for group in groups for it in group if text_of(it).casefold() == exact):
             seen[level] += _PEEK
-    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:MOST_LEVELS] for group in groups]
-    turns = [group[at] for at in range(MOST_LEVELS) for group in ranked if at < len(group)]
-    return turns[:MOST_LEVELS]
+    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:_MOST_LEVELS] for group in groups]
+    turns = [group[at] for at in range(_MOST_LEVELS) for group in ranked if at < len(group)]
+    return turns[:_MOST_LEVELS]
 
 
 def _same_target(feature: Feature, sample: Sample) -> dict[str, Any]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from optbin._editor.figures import Feature, Listed, bins_of, notices
-from optbin._editor.fine import Fine, Levels, Quantiles
+from optbin._editor.figures import Listed, bins_of, notices
+from optbin._editor.fine import Fine, Levels, fine_classing
 from optbin._editor.history import History
 from optbin._editor.intentions import call_for
 from optbin._editor.samples import checked_sample, checked_test
@@ -28,6 +28,7 @@ class Session:
         self._revision = 0
         binned = [(iv, name) for name, iv in zip(names, ivs, strict=True) if name in model]
         self._name: str | None = None
+        self.fine = Fine()
         self._show(max(binned, key=lambda it: it[0])[1])
 
     def answer(self, intention: dict[str, Any]) -> dict[str, Any]:
@@ -40,7 +41,7 @@ class Session:
         return {**self.view(), "warnings": warnings}
 
     def view(self) -> dict[str, Any]:
-        view = {
+        view: dict[str, Any] = {
             "name": self._name,
             "revision": self._revision,
             "steps": [step.summary() for step in self.history.done],
@@ -81,7 +82,7 @@ class Session:
             case {"do": "show", "name": str(name)} if name in self._notes:
                 self._show(name)
             case {"do": "find", "query": str(query)}:
-                if self._feature and isinstance(self.fine, Levels):
+                if self._feature and self._feature.binning.type == "categorical":
                     self.fine = Levels(self._feature, history.sample, query)
                     self._revision += 1
             case {"do": "undo" | "redo" as way}:
@@ -100,13 +101,6 @@ class Session:
         """An edit changes no fine classing, so the rows are read for one only on a new choice."""
         feature = self.history.feature(name) if name in self.history.first else None
         if name != self._name or not self.fine.suits(feature):
-            self.fine = self._fine_of(feature)
+            self.fine = fine_classing(feature, self.history.sample)
         self._name, self._feature = name, feature
         self._revision += 1
-
-    def _fine_of(self, feature: Feature | None) -> Fine:
-        if feature is None or feature.binning.type == "pair":
-            return Fine()
-        if feature.binning.type == "numerical":
-            return Quantiles(feature, self.history.sample)
-        return Levels(feature, self.history.sample, "")

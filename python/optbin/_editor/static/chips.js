@@ -60,7 +60,7 @@ export function chipsOf(app, bin) {
     off: null,
   });
   const hidden = (view.sizes?.[bin] ?? 0) - levels.length;
-  const more = levels.length ? `and ${amount(hidden)} more` : counted(hidden, "other level");
+  const more = levels.length ? `and ${amount(hidden)} more` : counted(hidden, fine.query ? "other level" : "level");
   return [
     ...levels.map(level),
     ...reserved.map(value),

@@ -72,6 +72,9 @@ class App {
     if (view.name !== this.view?.name) state.levelQuery = fine.query ?? "";
     if (view.answers === this.#awaited) this.#awaited = null;
     Object.assign(this, { view, fine, ranked: rankedFeatures(this.first, view.steps) });
+    if (fine.is_to_come && !this.isWaiting && !this.#queue.length && !view.refusal) {
+      this.#queue.push({ do: "find", query: "" });
+    }
     this.#sendNext();
     if (!this.isWaiting) {
       state.wanted = null;
