@@ -144,7 +144,7 @@ class Screen:
         self.press("Enter")
 
     def show(self, feature):
-        self.root.locator(".ob-line").get_by_text(feature, exact=True).click()
+        self.root.locator(".ob-lines").get_by_title(feature, exact=True).click()
         self.settle()
 
     def row(self, bin_id):

@@ -27,11 +27,18 @@ class Axis:
     for the others.
     """
 
-    def __init__(self, knots: Sequence[Any], counts: Sequence[float]) -> None:
-        self.knots, self.numbers = knots, [number_of(knot) for knot in knots]
+    def __init__(self, knots: Sequence[Any], counts: Sequence[float], cuts: Sequence[Any]) -> None:
+        """`counts` are the rows between the knots. Any `cuts` beyond those become knots too."""
+        ends = [number_of(knot) for knot in [*knots[:1], *knots[-1:]]] or [math.inf] * 2
+        below = [cut for cut in cuts if number_of(cut) < ends[0]]
+        above = [cut for cut in cuts if number_of(cut) > ends[1]]
+        self.knots = [*below, *knots, *above]
+        self.numbers = [number_of(knot) for knot in self.knots]
         widths = [math.sqrt(count) or 1.0 for count in counts]
+        least = _END * sum(widths)
         for end in (0, -1):
-            widths[end] = max(widths[end], _END * sum(widths))
+            widths[end] = max(widths[end], least)
+        widths = [least] * len(below) + widths + [least] * len(above)
         total = sum(widths)
         self.edges = [edge / total for edge in itertools.accumulate(widths, initial=0.0)]
 

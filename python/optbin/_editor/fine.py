@@ -19,8 +19,10 @@ from optbin._model import Model
 _KNOTS = 200
 #: The fine bins of a small table, and of one with `_MANY_ROWS`.
 _FINE_BINS, _MANY_ROWS = (20, 40), 20_000
-#: Levels that are shown at a time. A search finds the others.
+#: The most levels that are all shown.
 _MOST_LEVELS = 56
+#: Of more levels than that, so many are shown, and a search finds the others.
+_FREQUENT = 28
 _MANY_LEVELS = 1_000
 #: Rows that are looked at to choose the frequent levels.
 _PEEK = 10_000
@@ -56,10 +58,10 @@ class Quantiles(Fine):
                 model = fitted(wanted) if len(knots) >= wanted else model
         except (TypeError, ValueError) as error:
             knots = feature.binning.cutpoints
-            self.axis = Axis(knots, [1.0] * (len(knots) + 1))
+            self.axis = Axis(knots, [1.0] * (len(knots) + 1), [])
             self.summary = {"note": str(error)}
         else:
-            self.axis = Axis(knots, counts[: len(knots) + 1])
+            self.axis = Axis(knots, counts[: len(knots) + 1], feature.binning.cutpoints)
             edges = [0.0, *map(self.axis.place, model[name].cutpoints), 1.0]
             self.summary = {"bins": bins_of(model), "edges": edges}
         self.summary["stops"] = self.axis.stops(feature.options)
@@ -132,9 +134,9 @@ def _frequent(groups: Iterable[list[Any]], seen: Counter[Any], exact: str) -> li
     if exact:
         for level in (it for group in groups for it in group if text_of(it).casefold() == exact):
             seen[level] += _PEEK
-    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:_MOST_LEVELS] for group in groups]
-    turns = [group[at] for at in range(_MOST_LEVELS) for group in ranked if at < len(group)]
-    return turns[:_MOST_LEVELS]
+    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:_FREQUENT] for group in groups]
+    turns = [group[at] for at in range(_FREQUENT) for group in ranked if at < len(group)]
+    return turns[:_FREQUENT]
 
 
 def _same_target(feature: Feature, sample: Sample) -> dict[str, Any]:

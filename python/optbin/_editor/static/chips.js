@@ -104,7 +104,11 @@ export function chipTools(app) {
   const { view, fine, state } = app;
   const total = view.sizes?.reduce((a, b) => a + b, 0) ?? 0;
   const homeless = chipsOf(app, null).filter(Boolean);
-  const isApart = view.reserved[state.picked?.reserved]?.bin >= view.regular;
+  const isWhole = (size, bin) => size === state.picked.levels.length && holdsPicked(app, bin);
+  const home = view.reserved[state.picked?.reserved]?.bin;
+  const isApart = state.picked?.levels
+    ? view.sizes.some(isWhole)
+    : home >= view.regular && view.reserved.filter((it) => it.bin === home).length === 1;
   const search = {
     type: "search",
     class: "ob-find-level",

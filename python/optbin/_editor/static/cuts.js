@@ -4,6 +4,7 @@
 import { classes, h } from "./dom.js";
 
 const MAGNET_PIXELS = 6;
+const MARGIN_PIXELS = 48;
 const LABEL_ROWS = 2;
 
 /** The cuts as they are drawn: with the one that is being moved in its new place. */
@@ -27,13 +28,14 @@ export function cutHandles(app, span) {
   const ends = Array(LABEL_ROWS).fill(-Infinity);
   return cuts.map((cut, at) => {
     const half = 3.6 * cut.text.length + 9;
-    const row = ends.findIndex((end) => end <= cut.at * width - half);
-    if (row >= 0) ends[row] = cut.at * width + half;
-    return handle(app, at, cut, row, span);
+    const middle = Math.max(half - MARGIN_PIXELS, Math.min(cut.at * width, width / span - half));
+    const row = ends.findIndex((end) => end <= middle - half);
+    if (row >= 0) ends[row] = middle + half;
+    return handle(app, at, cut, { row, shift: middle - cut.at * width, span });
   });
 }
 
-function handle(app, at, shown, row, span) {
+function handle(app, at, shown, { row, shift, span }) {
   const { view, state } = app;
   const own = view.cuts[at];
   const [low, high] = [view.cuts[at - 1]?.at ?? 0, view.cuts[at + 1]?.at ?? 1];
@@ -66,7 +68,8 @@ function handle(app, at, shown, row, span) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     // The field takes the focus before the key has its effect, and so receives the digit.
     if (/^[\d.-]$/.test(event.key)) return type();
-    if (event.key in steps) moveTo(stops[Math.max(0, Math.min(place + steps[event.key], stops.length - 1))]);
+    const next = Math.max(0, Math.min(place + steps[event.key], stops.length - 1));
+    if (event.key in steps) moveTo(stops[next]);
     else if (event.key === "Enter") (shown.at === own.at ? type : apply)();
     else if (event.key === "Escape") app.set({ moving: null, grip: null });
     else if (/^(Delete|Backspace)$/.test(event.key)) app.edit({ do: "merge", bins: [at, at + 1] });
@@ -105,5 +108,5 @@ function handle(app, at, shown, row, span) {
     },
     onpointercancel: () => app.set({ moving: null, grip: null }),
   };
-  return h("div", props, h("span", null, shown.text));
+  return h("div", props, h("span", { style: `margin-left: ${shift}px` }, shown.text));
 }

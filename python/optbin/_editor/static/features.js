@@ -15,6 +15,13 @@ export function rankedFeatures(first, steps) {
   return [...entries.values()].sort((a, b) => rank(b) - rank(a));
 }
 
+/** A long name loses its middle, since names often differ only in their last letters. */
+function shortName(name) {
+  const letters = [...name];
+  const tail = letters.length > 18 ? letters.splice(-6).join("") : "";
+  return h("bdi", { class: "ob-ends" }, h("span", { class: "ob-name" }, letters.join("")), tail);
+}
+
 export function featureList(app) {
   const { state, ranked } = app;
   const query = state.query.trim().toLowerCase();
@@ -56,7 +63,7 @@ export function featureList(app) {
     };
     const width = Math.min(100, (100 * (feature.iv ?? 0)) / (ranked[0].iv || 1));
     return h("div", props,
-      h("span", { class: "ob-name" }, h("bdi", null, feature.name)),
+      shortName(feature.name),
       h("span", { class: "ob-iv" }, feature.iv != null && fixed(feature.iv, 3)),
       h("span", { class: "ob-status" }, `${sign} ${text}`),
       feature.iv != null && h("span", { class: "ob-meter" }, h("span", { style: `width: ${width}%` })),

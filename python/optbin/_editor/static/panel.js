@@ -51,7 +51,7 @@ function header(app) {
     h("div", { class: "ob-figures", role: "status" },
       view.bins && figure("IV", isEdited && `${fixed(first.iv[at], 4)} → `, h("b", null, fixed(view.iv, 4))),
       view.test?.bins && figure("Test IV", h("b", null, fixed(view.test.iv, 4))),
-      view.cuts && figure("Trend", view.trend),
+      !view.levels && view.bins && figure("Trend", view.trend),
     ),
     h("div", { class: "ob-group" },
       button("Undo", view.steps.length > 0, () => app.send({ do: "undo" }), { title: "Ctrl+Z" }),

@@ -25,7 +25,7 @@ function columnsOf({ view, state }, bins, isTest) {
     metric(rate.name === "Mean" ? "Mean" : "Rate", "rate", rate),
     metric("WoE", "woe", woe),
     !isTest && plain("IV", "iv", (iv) => fixed(iv, 4)),
-    plain("p", "p_value", pValue, "The p-value of the difference between neighbours"),
+    plain("p", "p_value", pValue, "The p-value of the difference from the bin above"),
   ].filter(Boolean);
 }
 
@@ -102,8 +102,8 @@ function contents(app, label, at) {
 
 function interval(app, at) {
   const { cuts, answers } = app.view;
-  const lower = `(${cuts[at - 1]?.text ?? "-inf"}, `;
-  if (!cuts[at]) return h("span", { class: "ob-range" }, `${lower}inf)`);
+  const lower = `(${cuts[at - 1]?.text ?? "-inf"},`;
+  if (!cuts[at]) return h("span", { class: "ob-range" }, `${lower} inf)`);
   const field = {
     type: "text",
     size: Math.max(3, cuts[at].text.length),
@@ -116,5 +116,5 @@ function interval(app, at) {
       if (event.key === "Escape") event.target.value = cuts[at].text;
     },
   };
-  return h("span", { class: "ob-range" }, lower, h("input", field), "]");
+  return h("span", { class: "ob-range" }, h("span", null, lower), " ", h("span", null, h("input", field), "]"));
 }
