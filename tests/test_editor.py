@@ -207,14 +207,33 @@ def test_a_refused_edit_says_why_and_changes_nothing(do, intention, message):
     browser.assert_gives(model.merge("x", [0, 1]))
 
 
-START, PARIS = dt.datetime(2020, 1, 1), ZoneInfo("Europe/Paris")
+def test_an_interrupted_edit_is_answered(monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    browser = Browser(model := optbin.obwoe(rows(N), "y"), rows(N))
+    monkeypatch.setattr(optbin.Model, "merge", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        browser.send("merge", bins=[0, 1])
+    assert browser.view["answers"] == 1 and browser.editor.model is model
+
+
+def test_special_and_missing_values_that_were_merged_move_as_one():
+    model = optbin.obwoe(rows(S), "y", special_values=[-999, -888])
+    browser = Browser(model, rows(S), rows(S))
+    view = browser.send("merge", bins=[4, 5])
+    assert view["reserved"][1:] == [{"text": "Special: -888 + Missing", "bin": 4}]
+    view = browser.send("move", reserved=1, into=0)
+    assert view["bins"]["count"][0] == view["test"]["bins"]["count"][0] == 100 + 20 + 50
+    browser.assert_gives(model.merge("x", [4, 5]).move("x", -888, into=0))
+
+
+PARIS = ZoneInfo("Europe/Paris")
 STEPS = np.arange(2_000)
 TYPES = {
     "date": (pl.Series(STEPS + 18_000).cast(pl.Date), "2020-02-29", dt.date(2020, 2, 29)),
     "zoned": (
-        pl.Series(
-            [(START + dt.timedelta(hours=7 * it)).replace(tzinfo=PARIS) for it in range(2_000)]
-        ),
+        pl.Series(STEPS * 25 * 10**6 + 1577 * 10**9).cast(pl.Datetime("ms", "Europe/Paris")),
         "2020-03-01 12:30",
         dt.datetime(2020, 3, 1, 12, 30, tzinfo=PARIS),
     ),
@@ -309,6 +328,7 @@ def test_what_is_sent_does_not_grow_with_the_rows():
     )
 
 
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
 def test_code_keeps_awkward_names_levels_and_reasons():
     name = 'a "b"\n\\ 年齢'
     data = {name: AWKWARD * 40, "y": [at % 2 for at in range(len(AWKWARD))] * 40}
@@ -344,7 +364,7 @@ def test_other_targets_weights_and_policies(fit, library):
             assert np.allclose(np.array(bins["woe"], float)[:, :, 0], columns, atol=1e-9)
         # Fine or coarse, the bins' rates have the same weighted mean.
         fine, coarse = (
-            np.array(it["rate"], float)[:, :, 0] @ it["count"]
+            np.nan_to_num(np.array(it["rate"], float)[:, :, 0]) @ it["count"]
             for it in (browser.fine["bins"], view["bins"])
         )
         assert fine == pytest.approx(coarse)

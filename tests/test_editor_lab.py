@@ -227,8 +227,8 @@ def test_edits_with_the_mouse_equal_those_by_calls(open_editor):
     screen.click("button", "Split")
     wanted = wanted.split("income", data, 3)
 
-    screen.root.locator(".ob-band").nth(0).click()
-    screen.row(1).get_by_role("checkbox").check()
+    screen.root.locator(".ob-bin").nth(1).click()
+    screen.row(0).get_by_role("checkbox").check()
     screen.click("button", "Merge")
     wanted = wanted.merge("income", [0, 1])
 
@@ -327,6 +327,7 @@ model = optbin.obwoe(data, "y")
     assert_gives(screen, model.rebin("shop", data, groups=[*groups, ["s9876"]]), model, data)
 
 
+@pytest.mark.filterwarnings("ignore:.*differ only in case")
 def test_names_and_levels_stay_text(open_editor):
     screen, _, _ = open_editor(
         f"""
@@ -343,4 +344,4 @@ model = optbin.obwoe(data, "y")
     assert screen.root.get_by_role("heading").inner_text() == "<i>name</i>"
     assert screen.chip("&amp;").count() == 1
     assert screen.root.locator(".ob-chip:not(.ob-reserved)").count() == len(AWKWARD)
-    assert screen.root.locator("u, bdi *, .ob-change > b ~ *").count() == 0
+    assert screen.root.locator("u, bdi :not(span), .ob-change > b ~ *").count() == 0

@@ -14,6 +14,7 @@ import polars as pl
 from optbin._editor.samples import Sample
 from optbin._editor.values import text_of
 from optbin._input.frames import Library, Table
+from optbin._input.values import from_plain
 from optbin._model import Model
 from optbin._notices import OptbinWarning
 from optbin._present.tables import Columns
@@ -35,12 +36,20 @@ class Listed(Model):
 
 
 class Reserved(NamedTuple):
-    """The missing values, a special value, or a named group of them."""
+    """The missing values, a special value, or a group of them."""
 
     text: str
     #: What `move` calls it.
     name: Any
     example: Any
+
+
+def _special(name: str | None, values: list[Any], missing: bool) -> Reserved:
+    example = values[0] if values else None
+    text = (
+        f"Special ({name})" if name is not None else f"Special: {', '.join(map(text_of, values))}"
+    )
+    return Reserved(text + " + Missing" * missing, example if name is None else name, example)
 
 
 class Feature:
@@ -74,11 +83,12 @@ class Feature:
     def reserved(self) -> list[Reserved]:
         if self.binning.type == "pair":
             return []
-        specials, missing = self.options["special_values"], Reserved("Missing", None, None)
-        if not isinstance(specials, dict):
-            return [*(Reserved(f"Special: {text_of(it)}", it, it) for it in specials), missing]
-        groups = [Reserved(f"Special ({name})", name, it[0]) for name, it in specials.items() if it]
-        return groups if any(None in it for it in specials.values()) else [*groups, missing]
+        # `params` lists unnamed values one by one, even those that a merge has made one group.
+        core = self.binning._core
+        specials = from_plain(core.params()["special_values"], core.dtype())
+        groups = [_special(**special) for special in specials]
+        has_missing = any(special["missing"] for special in specials)
+        return groups if has_missing else [*groups, Reserved("Missing", None, None)]
 
     def bin_of(self, value: Any) -> int | None:
         """The bin of a value, unless it has none."""

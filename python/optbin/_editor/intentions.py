@@ -47,9 +47,8 @@ def _regroup(feature: Feature, change: Regrouping) -> Call | None:
 
 def _move(feature: Feature, at: int, into: int | None) -> Call | None:
     reserved = feature.reserved[at]
-    bins = [feature.bin_of(it.example) for it in feature.reserved]
-    now = bins[at]
-    is_apart = now is not None and now >= feature.binning.n_bins and bins.count(now) == 1
+    now = feature.bin_of(reserved.example)
+    is_apart = now is not None and now >= feature.binning.n_bins
     if into == now or (into is None and is_apart):
         return None
     return Call("move", feature.name, {"value": reserved.name, "into": into})

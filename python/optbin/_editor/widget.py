@@ -79,7 +79,15 @@ class Editor(anywidget.AnyWidget):
 
     def _answer(self, change: Any) -> None:
         intention = json.loads(change.new)
-        view = self._session.answer(intention)
+        try:
+            view = self._session.answer(intention)
+        except BaseException as error:
+            # The browser sends nothing more until it has an answer, so an interrupt gets one too.
+            self._reply(intention, {**self._session.view(), "refusal": repr(error)})
+            raise
+        self._reply(intention, view)
+
+    def _reply(self, intention: dict[str, Any], view: dict[str, Any]) -> None:
         for name, text in self._summaries({**view, "answers": intention["id"]}).items():
             setattr(self, name, text)
 

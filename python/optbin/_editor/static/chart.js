@@ -136,8 +136,8 @@ function scale(figures, dots) {
   const ends = known(figures.flat());
   least = Math.max(Math.min(least, ...ends), least - reach) - reach / 8;
   most = Math.min(Math.max(most, ...ends), most + reach) + reach / 8;
-  const power = 10 ** Math.floor(Math.log10((most - least) / 6));
-  const step = power * [1, 2, 5, 10].find((it) => (most - least) / (it * power) <= 6.5);
+  const power = 10 ** Math.floor(Math.log10((most - least) / 8));
+  const step = power * [1, 2, 5, 10].find((it) => (most - least) / (it * power) <= 8.5);
   const first = Math.ceil(least / step);
   const ticks = Array.from({ length: Math.floor(most / step) - first + 1 }, (_, at) => (first + at) * step);
   const y = (value) => BOTTOM - Math.max(0, Math.min(1, (value - least) / (most - least))) * (BOTTOM - TOP);

@@ -106,9 +106,7 @@ export function chipTools(app) {
   const homeless = chipsOf(app, null).filter(Boolean);
   const isWhole = (size, bin) => size === state.picked.levels.length && holdsPicked(app, bin);
   const home = view.reserved[state.picked?.reserved]?.bin;
-  const isApart = state.picked?.levels
-    ? view.sizes.some(isWhole)
-    : home >= view.regular && view.reserved.filter((it) => it.bin === home).length === 1;
+  const isApart = state.picked?.levels ? view.sizes.some(isWhole) : home >= view.regular;
   const search = {
     type: "search",
     class: "ob-find-level",

@@ -14,6 +14,11 @@ export function amount(x) {
   return x == null ? NONE : signed((Math.abs(x) >= 1000 ? WHOLE : FOUR_DIGITS).format(x));
 }
 
+/** Rows, or their weight. */
+export function rowCount(x) {
+  return x >= 100 ? WHOLE.format(x) : amount(x);
+}
+
 export function percent(x) {
   return x == null ? NONE : `${fixed(100 * x, x > 0 && x < 0.01 ? 2 : 1)}%`;
 }

@@ -21,7 +21,7 @@ export function pairGrid(app) {
       onclick: () => app.toggle(id),
     };
     const figure = metric.text(view.bins[state.metric][state.classAt][id][0]);
-    return h("td", props, isTop && isLeft ? [h("b", null, id), ` ${figure}`] : []);
+    return h("td", props, isTop && isLeft ? [h("b", null, id), figure] : []);
   }
 
   const heading = (scope) => (text) => h("th", { scope, title: text }, h("bdi", null, text));

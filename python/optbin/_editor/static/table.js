@@ -2,7 +2,7 @@
 
 import { chipsOf, dropZone, holdsPicked, movePicked } from "./chips.js";
 import { button, classes, h } from "./dom.js";
-import { amount, fixed, isSetByRule, metricsOf, pValue, percent } from "./format.js";
+import { fixed, isSetByRule, metricsOf, pValue, percent, rowCount } from "./format.js";
 
 /** The heading of each column of figures, with a call that gives a bin's cell. */
 function columnsOf({ view, state }, bins, isTest) {
@@ -18,10 +18,10 @@ function columnsOf({ view, state }, bins, isTest) {
     },
   });
   return [
-    plain("Rows", "count", amount),
-    !isTest && plain("Real", "real_rows", amount, "The real rows behind the sampling weights"),
+    plain("Rows", "count", rowCount),
+    !isTest && plain("Real", "real_rows", rowCount, "The real rows behind the sampling weights"),
     plain("Share", "share", percent),
-    !isTest && plain("Events", "count_pos", amount),
+    !isTest && plain("Events", "count_pos", rowCount),
     metric(rate.name === "Mean" ? "Mean" : "Rate", "rate", rate),
     metric("WoE", "woe", woe),
     !isTest && plain("IV", "iv", (iv) => fixed(iv, 4)),
