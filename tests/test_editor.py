@@ -144,6 +144,9 @@ def test_a_pair_is_shown_merged_and_searched_again(model):
 def test_levels_move_between_groups_and_into_new_ones():
     data = rows(K)
     browser = Browser(model := optbin.obwoe(data, "y"), data)
+    assert browser.fine["bins"]["woe"][0][0][0] == pytest.approx(woe_and_iv(10, 90, 70, 230)[0])
+    assert browser.send("find", query="z")["levels"] == [[], [], []]
+    browser.send("find", query="")
     browser.regroup(["a"], into=2)
     browser.regroup(["c", "b"], into=None)
     wanted = model.rebin("x", data, groups=[["b"], ["c", "a"]])
@@ -362,7 +365,7 @@ def test_other_targets_weights_and_policies(fit, library):
         columns = table.select(pl.selectors.starts_with("woe")).to_numpy().T
         for bins in (view["bins"], view["test"]["bins"]):
             assert np.allclose(np.array(bins["woe"], float)[:, :, 0], columns, atol=1e-9)
-        # Fine or coarse, the bins' rates have the same weighted mean.
+        # Fine or coarse, the bins' rates have the same weighted mean. No `purpose` is missing.
         fine, coarse = (
             np.nan_to_num(np.array(it["rate"], float)[:, :, 0]) @ it["count"]
             for it in (browser.fine["bins"], view["bins"])
@@ -396,11 +399,13 @@ def test_rows_that_do_not_fit_the_bins_are_explained_in_the_widget():
     strict = optbin.obwoe(rows(K), "y", unseen="error")
     assert "new" in Browser(strict, rows(K), more).view["test"]["notes"][0]
     browser = Browser(model, more)
-    assert "new" in browser.fine["note"]
+    assert 'omit "new"' in browser.regroup(["a"], into=1)["refusal"]
     browser.send("merge", bins=[0, 1])
     browser.assert_gives(model.merge("x", [0, 1]))
     browser.send("search", options={})
     assert "new" in browser.fine["levels"]
+    fewer = Browser(model, rows({"a": (10, 90), "c": (5, 5)}))
+    assert fewer.fine["bins"]["count"] == [100, 0, 10]
 
 
 @pytest.mark.parametrize("values", [[1.0], [None], ["a"], [True, False], [1.0, None]])

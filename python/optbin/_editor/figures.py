@@ -61,12 +61,17 @@ class Feature:
 
     @cached_property
     def groups(self) -> list[list[Any]]:
-        return self.binning.groups
+        """Text needs no converting, which for thousands of levels would take most of the time."""
+        core = self.binning._core
+        return list(core.groups()) if core.dtype() == "text" else self.binning.groups
 
     @cached_property
     def sizes(self) -> list[int]:
-        """The number of levels in each group, which is known sooner than their values."""
-        return list(map(len, self.binning._core.groups()))
+        return list(map(len, self.groups))
+
+    @cached_property
+    def bins(self) -> dict[str, Any]:
+        return bins_of(self.model, p_values=self.binning.type != "pair")
 
     @cached_property
     def entry(self) -> dict[str, Any]:

@@ -11,10 +11,8 @@ from optbin._editor.figures import Feature, Listed, bins_of, notices
 from optbin._editor.samples import Sample
 from optbin._editor.values import text_of
 from optbin._fit import obwoe
-from optbin._from_bins import from_bins
 from optbin._input.columns import as_series
 from optbin._input.frames import Frame
-from optbin._model import Model
 
 _KNOTS = 200
 #: The fine bins of a small table, and of one with `_MANY_ROWS`.
@@ -25,7 +23,7 @@ _MOST_LEVELS = 56
 _FREQUENT = 28
 _MANY_LEVELS = 1_000
 #: Rows that are looked at to choose the frequent levels.
-_PEEK = 10_000
+_PEEK = 4_000
 
 
 class Fine:
@@ -82,19 +80,32 @@ class Levels(Fine):
         if found <= _MOST_LEVELS:
             self.levels = [level for group in groups for level in group]
         else:
-            self.levels = _frequent(groups, _peek(sample, feature.name), wanted)
+            searched = groups if wanted else []
+            named = [it for group in searched for it in group if text_of(it).casefold() == wanted]
+            self.levels = _taking_turns(groups, named + _commonest(sample, feature.name))
         self.summary = {"query": query, "found": found, "levels": list(map(text_of, self.levels))}
         try:
             with notices():
-                self.summary["bins"] = bins_of(Listed(self._counted(feature, sample)._core))
+                self.summary["bins"] = self._counted(feature, sample)
         except (TypeError, ValueError) as error:
             self.summary["note"] = str(error)
 
-    def _counted(self, feature: Feature, sample: Sample) -> Model:
-        shown = set(self.levels)
-        rest = [level for group in feature.groups for level in group if level not in shown]
-        groups = [[level] for level in self.levels] + [rest] * bool(rest)
-        return from_bins(groups={feature.name: groups}, **_same_target(feature, sample))
+    def _counted(self, feature: Feature, sample: Sample) -> dict[str, Any]:
+        """A fit gives each special value its own bin, and needs no list of the other levels."""
+        name, apart = feature.name, {str(at): [level] for at, level in enumerate(self.levels)}
+        options = {**_same_target(feature, sample), "special_values": {name: apart}}
+        model = obwoe(feature=[name], categorical=[name], min_bins=1, max_bins=1, **options)
+        bins = bins_of(Listed(model._core))
+        ids = {label: bin_id for bin_id, label in enumerate(bins["bin"])}
+        own = [ids.get(f"Special ({at})") for at in apart]
+
+        def of_levels(column: list[Any], absent: Any) -> list[Any]:
+            return [absent if bin_id is None else column[bin_id] for bin_id in own]
+
+        return {
+            **{key: of_levels(bins[key], 0) for key in ("count", "share")},
+            **{key: [of_levels(it, [None] * 3) for it in bins[key]] for key in ("woe", "rate")},
+        }
 
     def placed(self, feature: Feature) -> dict[str, Any]:
         position = {level: at for at, level in enumerate(self.levels)}
@@ -124,17 +135,22 @@ def fine_classing(feature: Feature | None, sample: Sample) -> Fine:
     return LevelsToCome() if sum(feature.sizes) > _MANY_LEVELS else Levels(feature, sample, "")
 
 
-def _peek(sample: Sample, name: str) -> Counter[Any]:
+def _commonest(sample: Sample, name: str) -> list[Any]:
+    """The levels that are most frequent among some of the rows, in that order."""
     column = as_series(Frame(sample.data).column(name), name)
-    return Counter(column.gather_every(len(column) // _PEEK + 1).to_list())
+    seen = Counter(column.gather_every(len(column) // _PEEK + 1).to_list())
+    return [level for level, _ in seen.most_common(10 * _FREQUENT)]
 
 
-def _frequent(groups: Iterable[list[Any]], seen: Counter[Any], exact: str) -> list[Any]:
-    """The groups take turns, so that each shows some. A level that is asked for by name leads."""
-    if exact:
-        for level in (it for group in groups for it in group if text_of(it).casefold() == exact):
-            seen[level] += _PEEK
-    ranked = [sorted(group, key=seen.__getitem__, reverse=True)[:_FREQUENT] for group in groups]
+def _taking_turns(groups: Iterable[list[Any]], first: list[Any]) -> list[Any]:
+    """Some levels of each group, those in `first` before any others."""
+    rank = {level: at for at, level in reversed(list(enumerate(first)))}
+    ranked = [
+        list(
+            dict.fromkeys([*sorted(rank.keys() & group, key=rank.__getitem__), *group[:_FREQUENT]])
+        )
+        for group in groups
+    ]
     turns = [group[at] for at in range(_FREQUENT) for group in ranked if at < len(group)]
     return turns[:_FREQUENT]
 

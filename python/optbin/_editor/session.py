@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from optbin._editor.figures import Listed, bins_of, notices
+from optbin._editor.figures import Listed, notices
 from optbin._editor.fine import Fine, Levels, fine_classing
 from optbin._editor.history import History
 from optbin._editor.intentions import call_for
@@ -60,7 +60,7 @@ class Session:
             "breaks": feature.last_edit.get("breaks"),
             "options": {name: options[name] for name in ("max_bins", "monotonic_trend")},
             "regular": binning.n_bins,
-            "bins": bins_of(feature.model, p_values=binning.type != "pair"),
+            "bins": feature.bins,
             "reserved": [
                 {"text": it.text, "bin": feature.bin_of(it.example)} for it in feature.reserved
             ],

@@ -107,6 +107,7 @@ export function chipTools(app) {
   const isWhole = (size, bin) => size === state.picked.levels.length && holdsPicked(app, bin);
   const home = view.reserved[state.picked?.reserved]?.bin;
   const isApart = state.picked?.levels ? view.sizes.some(isWhole) : home >= view.regular;
+  const what = view.levels ? "a level" : "missing or special values";
   const search = {
     type: "search",
     class: "ob-find-level",
@@ -126,6 +127,6 @@ export function chipTools(app) {
     homeless.length > 0 && h("span", { class: "ob-chips" }, h("span", { class: "ob-hint" }, "In no bin:"), homeless),
     state.picked
       ? button("Move to a new bin", !isApart, () => movePicked(app, null), own)
-      : h("span", { class: "ob-hint ob-own" }, `Drag ${view.levels ? "a level" : "missing or special values"} to a row, or click to pick.`),
+      : h("span", { class: "ob-hint ob-own" }, `Drag ${what} to a row, or click to pick.`),
   );
 }
