@@ -61,5 +61,5 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_names_every_public_call():
     words = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text()))
-    public = [*optbin.__all__, *dir(optbin.Model), *dir(optbin.Binning)]
+    public = [*optbin.__all__, *dir(optbin.Model), *dir(optbin.Binning), *dir(optbin.Scorecard)]
     assert [name for name in public if not name.startswith("_") and name not in words] == []

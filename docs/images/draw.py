@@ -24,6 +24,7 @@ if __name__ == "__main__":
         run(HERE.parents[1] / "README.md")
         plt.savefig("readme.png")
         run(HERE.parent / "tutorial.md")
+        run(HERE.parent / "pairs.md")
         for path in Path().glob("*.png"):
             with Image.open(path) as image:
                 small = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)

@@ -11,7 +11,7 @@ from optbin._binning import Binning
 from optbin._input.arguments import WeightType, checked_pairs, fit_args, own_options
 from optbin._input.columns import buffers, is_declared_categorical, is_pandas
 from optbin._input.frames import Frame, Library, names_of, same_index
-from optbin._input.rows import Role, Rows, role_in
+from optbin._input.rows import INFERRED, Role, Rows, role_in
 from optbin._model import Model
 from optbin._notices import Progress
 
@@ -292,7 +292,14 @@ def _paired(frame: Frame, pairs: Sequence[Sequence[str]], target: str | None) ->
 def _feature_names(frame: Frame, feature: Any, of_roles: list[str | None]) -> list[str]:
     """`of_roles` names the columns of the target, the weights and the periods."""
     if feature is None:
-        return [name for name in frame.names if name not in of_roles]
+        if of_roles[1] is None and INFERRED in frame and "weight" in frame:
+            raise ValueError(
+                f"the columns `{INFERRED}` and `weight` are those of infer_rejects(); "
+                'pass weights="weight", or name the columns to bin in feature='
+            )
+        # The mark of an inferred row tells its outcome, and no new applicant has one.
+        roles = [*of_roles, *[INFERRED] * (of_roles[1] is not None)]
+        return [name for name in frame.names if name not in roles]
     names = (
         [str(feature)]
         if isinstance(feature, tuple) and str(feature) in frame

@@ -46,12 +46,15 @@ def labelled(ids: Any, labels: Sequence[str | None], library: Library) -> Any:
     """The label of each id, where -1 takes the last."""
     if library == "pandas":
         return require("pandas", "pandas").Series(labels).array.take(ids)
-    return pl.Series(labels, dtype=pl.String).gather(ids)
+    # Polars takes unsigned positions without converting them.
+    positions = np.add(ids, 1, dtype=np.uint32, casting="unsafe")
+    return pl.Series([*labels[-1:], *labels], dtype=pl.String)[positions]
 
 
 def or_null(values: NDArray[Any], known: NDArray[np.bool_]) -> pl.Series:
     """The values where they are known."""
-    return pl.select(pl.when(pl.Series(known)).then(pl.Series(values))).to_series()
+    column = pl.Series(values)
+    return column.zip_with(pl.Series(known), column.clear(1))
 
 
 def evaluate_row(scorer: _core.Scorer, row: Any) -> Any:

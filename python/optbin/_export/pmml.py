@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -116,22 +117,11 @@ def _outputs(parent: Element, card: Card) -> set[str]:
     )
     _add(applied(applied(odds, "*", -1 / card.factor), "-", card.offset), "FieldRef", field="score")
     if card.grade is not None:
-        bands = _add(
-            output("grade", "string"),
-            "Discretize",
-            field="score",
-            dataType="string",
-            defaultValue=card.grade["labels"][0],
-        )
-        steps = card.grade["steps"] or []
-        for lower, upper, name in itertools.zip_longest(steps, steps[1:], card.grade["labels"][1:]):
-            ends = {"leftMargin": lower} | ({} if upper is None else {"rightMargin": upper})
-            _add(
-                _add(bands, "DiscretizeBin", binValue=name),
-                "Interval",
-                closure="closedOpen",
-                **ends,
-            )
+        bands = _add(output("grade", "string"), "Discretize", field="score", dataType="string")
+        bounds = [-sys.float_info.max, *(card.grade["steps"] or []), sys.float_info.max]
+        for (low, high), name in zip(itertools.pairwise(bounds), card.grade["labels"], strict=True):
+            band = _add(bands, "DiscretizeBin", binValue=name)
+            _add(band, "Interval", closure="closedOpen", leftMargin=low, rightMargin=high)
     for rank in range(1, min(card.top, len(card.reasons)) + 1):
         output(f"reason_{rank}", "string", "reasonCode", rank=rank)
     return {field.attrib["name"] for field in parent}

@@ -11,6 +11,9 @@ from optbin._input.columns import Buffers, buffers
 from optbin._input.frames import Frame, is_label, name_in
 from optbin._input.values import require_type
 
+#: The column that marks rows whose outcome is a guess of reject inference.
+INFERRED = "inferred"
+
 
 class Roles(NamedTuple):
     """The target, weights, periods and clusters of a call: each a name, values, or None."""

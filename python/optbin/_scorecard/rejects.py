@@ -9,12 +9,10 @@ import polars as pl
 
 from optbin._input.columns import as_series
 from optbin._input.frames import Frame, Table
-from optbin._input.rows import Roles, roles_of, rows_of
+from optbin._input.rows import INFERRED, Roles, roles_of, rows_of
 from optbin._input.values import require_type
 from optbin._present.tables import in_library
 from optbin._scorecard.card import Scorecard
-
-MARK = "inferred"
 
 
 def infer_rejects(
@@ -44,7 +42,7 @@ def infer_rejects(
     known, unknown, columns = Frame(accepts), Frame(rejects), card._scorers.of("score").features()
     roles = roles_of(card._core.origin(), accepts, None, None)
     weight = roles.weights or "weight"
-    for name in (MARK, *[weight] * (roles.weights is None)):
+    for name in (INFERRED, *[weight] * (roles.weights is None)):
         if name in known or name in unknown:
             raise ValueError(f"the data has a column `{name}` already; rename or drop it")
     of_rejects = Roles(weights=roles.weights if weight in unknown else None)
@@ -60,9 +58,9 @@ def infer_rejects(
     outcomes = labels.gather(np.where(found["events"], is_event.argmax(), is_event.argmin()))
     real = first.with_columns(
         (pl.col(weight) if roles.weights else pl.lit(1)).cast(pl.Float64).alias(weight),
-        pl.lit(False).alias(MARK),
+        pl.lit(False).alias(INFERRED),
     )
     inferred = second[found["rows"]].with_columns(
-        outcomes, pl.Series(weight, found["weights"]), pl.lit(True).alias(MARK)
+        outcomes, pl.Series(weight, found["weights"]), pl.lit(True).alias(INFERRED)
     )
     return in_library(pl.concat([real, inferred], how="diagonal_relaxed"), known.library)

@@ -11,8 +11,10 @@ use crate::options::Trend;
 use crate::stats::Counts;
 use crate::util::Result;
 
-/// A number gets twenty equal parts, and its own cuts.
-pub(super) const USUAL: Fineness = Fineness { parts: 20, tails: &[], own: 10 };
+/// A number gets forty equal parts, and its own cuts.
+pub(super) const USUAL: Fineness = Fineness { parts: 40, tails: &[], own: 10 };
+/// The search for pairs tries every tiling of many grids, so those are coarser.
+pub(super) const COARSE: Fineness = Fineness { parts: 20, ..USUAL };
 /// The most levels that stand alone. The rarer ones share a slot, whatever their rates, since
 /// groups that were chosen by rate would flatter the pair.
 const LEVELS: usize = 20;

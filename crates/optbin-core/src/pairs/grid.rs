@@ -13,6 +13,7 @@ use crate::count::{CodedTable, Recount};
 use crate::data::{DataType, Value};
 use crate::engine::stages::objective;
 use crate::engine::stages::programme::Segment;
+use crate::engine::stages::refined_tiling::refined_tiling;
 use crate::engine::stages::tiling::{self, Rectangle, best_tiling};
 use crate::model::{Binning, Record};
 use crate::options::{Bound, Missing, Options, Trend};
@@ -45,6 +46,11 @@ pub(super) trait Worth {
     /// Whether a bin of this worth is so far beyond chance that the default size limit yields.
     fn outweighs_size(&self, _segment: Segment) -> bool {
         false
+    }
+
+    /// Whether every tiling of the grid is tried, however fine it is.
+    fn is_exact(&self) -> bool {
+        true
     }
 }
 
@@ -182,7 +188,8 @@ impl Grid {
             } else {
                 most_bins(&self.options)
             };
-            match best_tiling(block, &segment, &trends, bins, watch)? {
+            let search = if worth.is_exact() { best_tiling } else { refined_tiling };
+            match search(block, &segment, &trends, bins, watch)? {
                 Some((found, directions)) => {
                     // The strips follow the directions that the regular bins have taken.
                     trends = vec![directions];
@@ -289,6 +296,10 @@ fn most_bins(options: &Options) -> usize {
 }
 
 impl Worth for Grid {
+    fn is_exact(&self) -> bool {
+        self.options.max_n_prebins.is_some()
+    }
+
     #[inline]
     fn segment(&self, _: Rectangle, lanes: &[f64]) -> Option<Segment> {
         let (measure, constraints) = (&self.measure, &self.options.constraints);

@@ -136,7 +136,7 @@ impl<'s> Search<'s> {
             return Ok(None);
         }
         let free: Vec<&Binning> = features.iter().copied().filter(|it| may_cut(it)).collect();
-        let mut fine = axes::fine(&free, axes::USUAL, table)?.into_iter();
+        let mut fine = axes::fine(&free, axes::COARSE, table)?.into_iter();
         let axis = |it: &&Binning| {
             may_cut(it)
                 .then(|| fine.next())

@@ -158,6 +158,11 @@ impl Scorecard {
         self.edited(CardParts { grades, ..self.parts().clone() }, edit)
     }
 
+    /// The name of a score's grade, if the card has grades.
+    pub fn grade(&self, score: f64) -> Option<&str> {
+        self.parts().grades.get(self.grade_of(score)).map(|grade| grade.name.as_str())
+    }
+
     /// The position of a score's grade, which is 0 if there are none.
     pub fn grade_of(&self, score: f64) -> usize {
         let sign = self.parts().scaling.sign();

@@ -337,7 +337,8 @@ impl Scorecard {
         change: Vec<(String, String)>,
     ) -> PyResult<Moves<'py>> {
         let way = |(name, way): (String, String)| {
-            Ok((name, Direction::parse("change", &way.into()).or_raise()?))
+            let way = Direction::parse(&format!("change[{name:?}]"), &way.into()).or_raise()?;
+            Ok((name, way))
         };
         let change = change.into_iter().map(way).collect::<PyResult<Vec<_>>>()?;
         let (found, warnings) =

@@ -19,6 +19,7 @@ pub mod prebins;
 mod prefix;
 pub mod programme;
 pub mod recipe;
+pub(crate) mod refined_tiling;
 pub(crate) mod tiling;
 pub mod trend;
 

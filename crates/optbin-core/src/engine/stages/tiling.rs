@@ -28,6 +28,12 @@ impl Rectangle {
         self.to[axis] - self.from[axis]
     }
 
+    /// The same rectangle, with other ends on one axis.
+    pub fn between(mut self, axis: usize, from: usize, to: usize) -> Self {
+        (self.from[axis], self.to[axis]) = (from, to);
+        self
+    }
+
     /// The two parts at each cut across each axis.
     #[inline]
     fn cuts(self) -> impl Iterator<Item = (usize, [Self; 2])> {
