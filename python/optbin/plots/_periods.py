@@ -66,7 +66,7 @@ def stability(
     as_lines = len(names) <= _MOST_LINES
     ax = _style.axes(ax, 8, 4.2 if as_lines else 1.8 + 0.22 * len(names))
     _style.title(ax, heading)
-    (_lines if as_lines else _heat_map)(ax, grid, names.to_list(), word)
+    (_lines if as_lines else heat_map)(ax, grid, names.to_list(), word)
     _style.label_columns(ax, periods, every=False)
     return ax
 
@@ -81,28 +81,35 @@ def _grid(rows: pl.DataFrame, names: pl.Series, periods: pl.Series, metric: str)
 
 def _lines(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
     size = 5 if grid.shape[1] <= 60 else 0
-    lines = [
+    drawn = [
         ax.plot(values, markersize=size, linewidth=1.3, **_style.series_style(at))[0]
         for at, values in enumerate(grid)
     ]
     if word == "PSI":
-        for level, name in ((0.1, "moderate"), (0.25, "major")):
-            if level == 0.1 or np.nanmax(grid) > 0.1:
-                ax.axhline(level, color="grey", linewidth=0.8, linestyle="--", zorder=1)
-                place = ax.get_yaxis_transform()
-                ax.text(0.005, level, name, color="dimgrey", size=8, va="bottom", transform=place)
-        ax.set_ylim(bottom=0)
+        psi_limits(ax, np.nanmax(grid))
     ax.set_ylabel(word, parse_math=False)
     labels = [_style.shortened(name, 28) for name in names]
-    _style.legend(ax, list(zip(lines, labels, strict=True)))
+    _style.legend(ax, list(zip(drawn, labels, strict=True)))
 
 
-def _heat_map(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
+def psi_limits(ax: Axes, highest: float) -> None:
+    for level, name in ((0.1, "moderate"), (0.25, "major")):
+        if level == 0.1 or highest > 0.1:
+            ax.axhline(level, color="grey", linewidth=0.8, linestyle="--", zorder=1)
+            place = ax.get_yaxis_transform()
+            ax.text(0.005, level, name, color="dimgrey", size=8, va="bottom", transform=place)
+    ax.set_ylim(0, 1.12 * ax.get_ylim()[1])
+
+
+def heat_map(ax: Axes, grid: NDArray[Any], names: list[str], word: str) -> None:
     # A scale that always reaches the customary limit keeps a quiet table from looking alarming.
     scale: dict[str, Any] = {"vmin": 0, "vmax": 0.25} if word == "PSI" else {}
+    if word == "points":
+        reach = max(float(np.nanmax(np.abs(grid))), 1.0)
+        scale = {"vmin": -reach, "vmax": reach, "cmap": "PuOr"}
     ax.set_facecolor("#bdbdbd")
-    image = ax.imshow(grid, aspect="auto", cmap="Blues", interpolation="nearest", **scale)
-    beyond = "max" if scale and np.nanmax(grid) > 0.25 else "neither"
+    image = ax.imshow(grid, aspect="auto", interpolation="nearest", **{"cmap": "Blues", **scale})
+    beyond = "max" if word == "PSI" and np.nanmax(grid) > 0.25 else "neither"
     bar = ax.figure.colorbar(image, ax=ax, extend=beyond, pad=0.02, aspect=max(20, len(names)))
     bar.set_label(word, parse_math=False)
     _style.label_rows(ax, names)

@@ -20,6 +20,8 @@ LIGHT, DARK, INK = "#c9d7e4", "#3f76a6", "#1a1a1a"
 _COLOURS = [INK, "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 _MARKERS = "osD^vPX*<>"
 _DASHES = ["-", "--", ":"]
+#: More series than this would crush a plot under their legend.
+_MOST_NAMED = 5
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -36,6 +38,24 @@ def series_style(at: int) -> dict[str, Any]:
         "marker": _MARKERS[at % len(_MARKERS)],
         "linestyle": _DASHES[at % len(_DASHES)],
     }
+
+
+def series_styles(names: Sequence[str]) -> list[tuple[dict[str, Any], str | None]]:
+    """The style and legend entry of each series. Many get shades of one colour after the first,
+    and only the ends of that run are named."""
+    if len(names) <= _MOST_NAMED:
+        return [(series_style(at), shortened(name, 24)) for at, name in enumerate(names)]
+    shades, last = require("matplotlib", "plot").colormaps["Blues"], len(names) - 1
+    styles: list[tuple[dict[str, Any], str | None]] = []
+    for at, name in enumerate(names):
+        shade = {"color": shades(0.3 + 0.6 * at / last), "marker": ".", "linewidth": 0.8}
+        style = {**series_style(at > 0), "zorder": 3} if at in (0, last) else shade
+        styles.append((style, shortened(name, 24) if at in (0, 1, last) else None))
+    return styles
+
+
+def percentages(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
 
 
 def shortened(text: Any, most: int = 36) -> str:

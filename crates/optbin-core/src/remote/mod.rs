@@ -1,7 +1,8 @@
 //! The side of a [`Cluster`](crate::count::Cluster) that holds the rows.
 
 use crate::count::{Batches, CountSlots, FirstLook, Job, Order, Scan, pack, unpack};
-use crate::scorecard::{CountProfile, CountScores, GatherCodes, NewtonStep, SumMoments};
+use crate::scorecard::validation::{CompareScores, CountScores, SurveyScores};
+use crate::scorecard::{CountProfile, GatherCodes, NewtonStep, SumMoments};
 use crate::stream::{DrawSamples, FindNumbers, Passes};
 use crate::util::Result;
 use crate::util::error::fail;
@@ -9,7 +10,7 @@ use crate::util::error::fail;
 /// Calls a generic function with the type of the job that some bytes hold.
 macro_rules! by_name {
     ($function:ident($job:expr, $argument:expr)) => {
-        by_name!($function, $job, $argument; FirstLook, FindNumbers, DrawSamples, Passes, CountSlots, NewtonStep, CountScores, GatherCodes, SumMoments, CountProfile)
+        by_name!($function, $job, $argument; FirstLook, FindNumbers, DrawSamples, Passes, CountSlots, NewtonStep, CountScores, SurveyScores, CompareScores, GatherCodes, SumMoments, CountProfile)
     };
     ($function:ident, $job:expr, $argument:expr; $($type:ty),*) => {
         match unpack::<String>($job)?.as_str() {

@@ -1,11 +1,16 @@
 //! The population stability index (PSI).
 
+use statrs::distribution::{ChiSquared, ContinuousCDF};
+
 use crate::util::choices;
 
+/// A PSI counts as a shift only if chance gives one as large less often than this.
+const CHANCE: f64 = 0.01;
+
 choices! {
-    /// The customary word for a PSI.
+    /// The customary word for a PSI, less what chance adds to it in samples of that size.
     ShiftSize {
-        /// Under 0.1.
+        /// Under 0.1, or within chance.
         #[default]
         Stable = "stable",
         /// Under 0.25.
@@ -16,7 +21,7 @@ choices! {
 }
 
 impl ShiftSize {
-    /// The word for a PSI.
+    /// The word for the PSI of two very large samples.
     pub fn of(psi: f64) -> Self {
         match psi {
             ..0.1 => Self::Stable,
@@ -24,6 +29,24 @@ impl ShiftSize {
             _ => Self::Major,
         }
     }
+}
+
+/// A PSI, with what the sizes of its two samples say of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Drift {
+    /// The PSI.
+    pub psi: f64,
+    /// The word for it.
+    pub shift: ShiftSize,
+    /// PSI / (1/n + 1/m), which by chance alone follows χ² with one degree less than the bins.
+    pub statistic: f64,
+    /// The chance of a PSI as large between two samples of one population.
+    pub p_value: f64,
+}
+
+/// The chance that a χ² variable exceeds `statistic`. With no degree of freedom it is 1.
+pub(crate) fn chi_squared_p(statistic: f64, degrees: usize) -> f64 {
+    ChiSquared::new(degrees as f64).map_or(1.0, |law| law.sf(statistic))
 }
 
 /// How one sample is spread over some bins.
@@ -49,5 +72,16 @@ impl Shares {
             if now + then > 0.0 { (p - q) * (p / q).ln() } else { 0.0 }
         };
         self.shares.iter().zip(&before.shares).map(term).collect()
+    }
+
+    /// The PSI against an earlier sample, judged by the sizes of both.
+    pub fn drift(&self, before: &Self) -> Drift {
+        let psi = self.psi_terms(before).iter().sum();
+        let held = self.shares.iter().zip(&before.shares).filter(|(now, then)| *now + *then > 0.0);
+        let (degrees, scale) =
+            (held.count().saturating_sub(1), 1.0 / self.rows + 1.0 / before.rows);
+        let p_value = chi_squared_p(psi / scale, degrees);
+        let beyond_chance = if p_value < CHANCE { psi - degrees as f64 * scale } else { 0.0 };
+        Drift { psi, shift: ShiftSize::of(beyond_chance), statistic: psi / scale, p_value }
     }
 }

@@ -52,6 +52,9 @@ pub struct TargetOptions {
     pub or_counts: bool,
     /// The classes of an earlier fit, for new rows that need not hold them all.
     pub classes: Option<Vec<Value>>,
+    /// Whether null labels and periods, one class alone and no rows at all are read, and no
+    /// error. A null gets the position after the last class or period. It is for validation.
+    pub keeps_unknown: bool,
 }
 
 /// What a fitted model knows of its target.
@@ -171,12 +174,12 @@ impl TargetStats {
     /// If there are no rows, the target has nulls or the wrong classes, or a weight is negative
     /// or missing.
     pub fn coding(&self, options: &TargetOptions) -> Result<Coding> {
-        if self.rows == 0 {
+        if self.rows == 0 && !options.keeps_unknown {
             fail!(Data, "the data has no rows; check the filter or the file that made it");
         }
         let mut units = Units::ONE;
         let mut sampling = false;
-        if let Some((name, weights)) = &self.weights {
+        if let Some((name, weights)) = self.weights.as_ref().filter(|_| self.rows > 0) {
             sampling = is_sampling(weights, &self.class_weights, options)
                 .map_err(|error| error.in_column(name))?;
             if sampling {
@@ -202,7 +205,9 @@ impl TargetStats {
             (units.sum, units.sum_square) = (unit(1), unit(2));
         }
         let periods = match &self.periods {
-            Some((name, labels)) => periods(labels).map_err(|error| error.in_column(name))?,
+            Some((name, labels)) => {
+                periods(labels, options).map_err(|error| error.in_column(name))?
+            }
             None => Vec::new(),
         };
         Ok(Coding { info, periods, sampling, rows: self.rows, units })
@@ -297,7 +302,7 @@ fn continuous(amounts: &NumericRange, options: &TargetOptions) -> Result<TargetI
 }
 
 fn classes(found: &LabelCounts, options: &TargetOptions) -> Result<TargetInfo> {
-    if found.nulls > 0 {
+    if found.nulls > 0 && !options.keeps_unknown {
         fail!(
             Target,
             "the target is null in {}; drop them or fill them in. A file's blank lines, titles \
@@ -318,6 +323,14 @@ fn classes(found: &LabelCounts, options: &TargetOptions) -> Result<TargetInfo> {
                 .map(|(label, count)| format!("{} ({})", label.quoted(), counted(count, "row"))),
         )
     };
+    if labels.len() < 2 && options.keeps_unknown {
+        let Some(event) = options.event.clone() else {
+            return info(TargetKind::Binary, vec![0.into(), 1.into()]);
+        };
+        let other = labels.pop().filter(|label| !same_label(label, &event));
+        let other = other.unwrap_or_else(|| Value::Text(format!("not {event}")));
+        return info(TargetKind::Binary, vec![other, event]);
+    }
     if labels.len() < 2 {
         fail!(Target, "the target has only one class, {}; it needs rows of two classes", listed());
     }
@@ -366,8 +379,8 @@ fn classes(found: &LabelCounts, options: &TargetOptions) -> Result<TargetInfo> {
     info(TargetKind::Binary, labels)
 }
 
-fn periods(labels: &LabelCounts) -> Result<Vec<Value>> {
-    if labels.nulls > 0 {
+fn periods(labels: &LabelCounts, options: &TargetOptions) -> Result<Vec<Value>> {
+    if labels.nulls > 0 && !options.keeps_unknown {
         fail!(
             Target,
             "the period is null in {}; drop them or fill them in",

@@ -68,8 +68,8 @@ impl Labels {
         self.values.iter().zip(self.counts.iter().copied()).filter(|(_, count)| *count > 0)
     }
 
-    /// Each row's position in `known`, or a value that is not there.
-    pub fn positions_in(mut self, known: &[Value]) -> Result<Vec<u16>, Value> {
+    /// Each row's position in `known`, or a value that is not there. Nulls get `of_null`.
+    pub fn positions_in(mut self, known: &[Value], of_null: u16) -> Result<Vec<u16>, Value> {
         let position = |value: &Value| known.iter().position(|other| same_label(value, other));
         if let Some((value, _)) = self.present().find(|(value, _)| position(value).is_none()) {
             return Err(value.clone());
@@ -80,7 +80,7 @@ impl Labels {
         if !in_place || self.counts.iter().sum::<u64>() < self.codes.len() as u64 {
             self.codes
                 .iter_mut()
-                .for_each(|code| *code = map.get(usize::from(*code)).copied().unwrap_or(0));
+                .for_each(|code| *code = map.get(usize::from(*code)).copied().unwrap_or(of_null));
         }
         Ok(self.codes)
     }

@@ -12,6 +12,7 @@ mod stats;
 
 pub use coding::{Coding, TargetInfo, TargetKind, TargetOptions, WeightType};
 pub(crate) use labels::same_label;
+pub(crate) use raw::numbers;
 pub use raw::{Outcome, RawTarget};
 pub use stats::TargetStats;
 

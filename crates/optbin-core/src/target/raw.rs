@@ -53,6 +53,7 @@ pub struct RawTarget {
     response: Response,
     weights: Option<(String, Vec<f64>)>,
     periods: Option<(String, Labels)>,
+    keeps_unknown: bool,
 }
 
 impl RawTarget {
@@ -91,7 +92,8 @@ impl RawTarget {
                 Response::Amounts(_) => {}
             }
         }
-        Ok(Self { name: name.clone(), rows: target.len(), response, weights, periods })
+        let (rows, keeps_unknown) = (target.len(), options.keeps_unknown);
+        Ok(Self { name: name.clone(), rows, response, weights, periods, keeps_unknown })
     }
 
     /// What the batch holds.
@@ -131,6 +133,7 @@ impl RawTarget {
                 format!("{} is not one of the values of the fit ({known})", value.quoted());
             Error::new(ErrorKind::Target, message).in_column(name)
         };
+        let of_null = |known: &[Value]| if self.keeps_unknown { known.len() as u16 } else { 0 };
         let units = coding.units;
         let raw = self.weights.as_ref().map(|(_, weights)| weights);
         let weights = raw.map(|raw| in_units(raw, 1, units.weight));
@@ -140,7 +143,7 @@ impl RawTarget {
                 let known = &coding.info.classes;
                 (
                     classes
-                        .positions_in(known)
+                        .positions_in(known, of_null(known))
                         .map_err(|value| unknown(&self.name, value, known))?,
                     None,
                 )
@@ -166,7 +169,7 @@ impl RawTarget {
         };
         let periods = self.periods.map(|(name, periods)| {
             periods
-                .positions_in(&coding.periods)
+                .positions_in(&coding.periods, of_null(&coding.periods))
                 .map_err(|value| unknown(&name, value, &coding.periods))
         });
         Ok(Target { periods: periods.transpose()?, coding, classes, weights, squares, sums })
@@ -194,7 +197,8 @@ fn nearest(x: f64) -> i64 {
     ((x + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
 }
 
-fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
+/// A column as floats, with NaN for null. `role` is what an error calls it.
+pub(crate) fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
     if !column.dtype().matches(&DataType::Float) && *column.dtype() != DataType::Bool {
         let message = format!("{role} must be numbers, not {}; cast the column", column.dtype());
         return Err(Error::new(ErrorKind::Type, message).in_column(name));

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from optbin import _core
 from optbin._present.report import page, workbook
-from optbin._present.report.contents import Report, of_model, of_scorecard
+from optbin._present.report.contents import Report, authored, of_model, of_scorecard
 
-__all__ = ["Report", "of_model", "of_scorecard", "write"]
+__all__ = ["Report", "authored", "of_model", "of_scorecard", "write"]
 
 _FORMATS = {".html": page.render, ".htm": page.render, ".xlsx": workbook.render}
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import hashlib
+import inspect
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,13 +14,23 @@ from typing import Any
 import polars as pl
 
 from optbin import _core
-from optbin._input.rows import roles_of
-from optbin._input.samples import each_sample
+from optbin._input.samples import DEVELOPMENT, each_sample
 from optbin._model import Model
-from optbin._present.report.attention import with_attention
 from optbin._scorecard import Scorecard, Validation
 
 _REAL = {"real_rows": "Real rows", "real_events": "Real events"}
+#: The sheet of each table of a validation.
+_SHEETS = {
+    "Validation": "summary",
+    "Tests": "tests",
+    "Bands": "bands",
+    "Calibration": "calibration",
+    "Grade tests": "grades",
+    "Cut-offs": "cutoffs",
+    "Swap sets": "swap_sets",
+    "Feature PSI": "features",
+    "Characteristics": "characteristics",
+}
 
 
 @dataclass(frozen=True)
@@ -30,54 +41,83 @@ class Report:
     features: list[str]
     #: By the name of their sheet, in order. Some exist only for a card, or only with samples.
     tables: dict[str, pl.DataFrame]
-    #: A joint card, whose points are plotted.
     card: Scorecard | None = None
+    validation: Validation | None = None
+
+
+def authored(sections: Any, sign_off: Any) -> dict[str, pl.DataFrame]:
+    """The tables of what the author adds."""
+    sections = {} if sections is None else sections
+    if not isinstance(sections, Mapping) or not all(
+        isinstance(text, str) for pair in sections.items() for text in pair
+    ):
+        raise TypeError('`sections` must map headings to texts, as in {"Purpose": "..."}')
+    is_list = isinstance(sign_off, Iterable) and not isinstance(sign_off, str | Mapping)
+    roles = list(sign_off) if is_list else [sign_off]
+    if not all(isinstance(role, str) for role in roles):
+        raise TypeError(
+            '`sign_off` must list the roles that sign, as in ["Developer", "Validator"]'
+        )
+    notes = ((heading, inspect.cleandoc(text)) for heading, text in sections.items())
+    lines = ((role, None, None, None) for role in roles)
+    return _filled(
+        {
+            "Notes": _text(["section", "text"], notes),
+            "Sign-off": _text(["role", "name", "date", "signature"], lines),
+        }
+    )
 
 
 def of_model(model: Model, title: str | None, samples: Any, weights: Any) -> Report:
+    shifts = _shifts(model, samples, weights)
+    columns = ["feature", "psi", "shift", "top_bin", "unseen_share"]
+    rows = [(name, table.select(columns).rows()) for name, table in shifts]
+    named = [table.select(pl.lit(name).alias("sample"), pl.all()) for name, table in shifts]
     tables = {
+        "Findings": model._table(_core.Validation.model_findings(model._core, rows), "polars"),
         "Data": _facts([*_data(model), *_source(model._core.to_json())]),
         "Settings": _settings(model, {}),
         **_features(model),
         "Dropped": model._table(model._core.skipped(), "polars"),
-        **_feature_psi(model, model._core.origin(), samples, weights),
+        **({"Feature PSI": pl.concat(named)} if named else {}),
     }
-    return Report(title or "Binning report", model, model.features, with_attention(tables))
+    return Report(title or "Binning report", model, model.features, tables)
 
 
 def of_scorecard(
-    card: Scorecard, title: str | None, validation: Validation, samples: Any, weights: Any
+    card: Scorecard, title: str | None, validation: Validation, own: dict[str, pl.DataFrame]
 ) -> Report:
-    model, origin = card.model, card._core.origin()
-    development = validation.summary(frame="polars").row(0, named=True)
-    regression = [
-        ("Features on the card", len(card.features)),
-        ("Target of the regression", origin.target or "given as values"),
-        ("Weights of the regression", _weights(origin)),
-        ("Rows of the regression", development["count"]),
-        ("Events of the regression", development["count_pos"]),
-        *(
-            (f"{_REAL[it]} of the regression", round(development[it]))
-            for it in _REAL
-            if it in development
-        ),
-    ]
+    model = card.model
+    found = {sheet: validation._table(name, "polars") for sheet, name in _SHEETS.items()}
+    facts = [*_data(model), *_fit(card, found["Validation"]), *_source(card._core.to_json())]
     tables = {
-        "Data": _facts([*_data(model), *regression, *_source(card._core.to_json())]),
+        "Findings": validation.findings(frame="polars"),
+        **own,
+        "Data": _facts(facts),
         "Settings": _settings(model, card.params),
         **_method(card),
         "Points": card.points(frame="polars"),
         "Dropped": card.dropped(frame="polars"),
-        "Validation": validation.summary(frame="polars"),
-        "Bands": validation.bands(frame="polars"),
-        "Calibration": validation.calibration(frame="polars"),
-        "Cut-offs": validation.cutoffs(frame="polars"),
-        **_feature_psi(Model(model._only(card.features)), origin, samples, weights),
+        **_filled(found),
         **_features(model),
     }
     features = list(dict.fromkeys([*card.features, *model.features]))
-    joint = card if "Importance" in tables else None
-    return Report(title or "Scorecard report", model, features, with_attention(tables), joint)
+    return Report(title or "Scorecard report", model, features, tables, card, validation)
+
+
+def _filled(tables: dict[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
+    return {name: table for name, table in tables.items() if table.height}
+
+
+def _fit(card: Scorecard, summary: pl.DataFrame) -> Iterator[tuple[str, Any]]:
+    yield "Features on the card", len(card.features)
+    origin = card._core.origin()
+    for row in summary.filter(sample=DEVELOPMENT).iter_rows(named=True):
+        yield "Target of the card's fit", origin.target or "given as values"
+        yield "Weights of the card's fit", _weights(origin)
+        yield "Rows of the card's fit", row["count"]
+        yield "Events of the card's fit", row["count_pos"]
+        yield from ((f"{_REAL[it]} of the card's fit", round(row[it])) for it in _REAL if it in row)
 
 
 def _method(card: Scorecard) -> dict[str, pl.DataFrame]:
@@ -162,15 +202,8 @@ def _features(model: Model) -> dict[str, pl.DataFrame]:
     }
 
 
-def _feature_psi(
-    model: Model, origin: _core.Origin, samples: Any, weights: Any
-) -> dict[str, pl.DataFrame]:
-    """`origin` gives the column of weights that the samples have, unless `weights` does."""
+def _shifts(model: Model, samples: Any, weights: Any) -> list[tuple[str, pl.DataFrame]]:
+    def psi(name: str, data: Any, weights: Any) -> tuple[str, pl.DataFrame]:
+        return name, model.psi(data, weights=weights, frame="polars")
 
-    def psi(name: str, data: Any, weights: Any) -> pl.DataFrame:
-        own = roles_of(origin, data, False, weights).weights
-        table: pl.DataFrame = model.psi(data, weights=False if own is None else own, frame="polars")
-        return table.select(pl.lit(name).alias("sample"), pl.all())
-
-    tables = each_sample(samples, psi, weights=weights)
-    return {"Feature PSI": pl.concat(tables)} if tables else {}
+    return each_sample(samples, psi, weights=weights)

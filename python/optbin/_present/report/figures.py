@@ -6,13 +6,12 @@ import base64
 import io
 import re
 import warnings
-from collections.abc import Callable, Mapping
-from typing import Any
-
-import polars as pl
+from collections.abc import Callable
+from functools import partial
 
 from optbin._notices import require
-from optbin.plots import _style
+from optbin._scorecard import Validation
+from optbin.plots import _validation
 
 
 def image(draw: Callable[..., object], width: float, height: float) -> str:
@@ -30,42 +29,26 @@ def image(draw: Callable[..., object], width: float, height: float) -> str:
         )
         draw(ax=figure.add_subplot())
         figure.savefig(text, format="svg", metadata={"Date": None})
+    return address(text.getvalue())
+
+
+def address(svg: str) -> str:
     # XML allows no control characters, which a name may hold.
-    svg = re.sub(r"[\0-\x08\x0b-\x1f]", " ", text.getvalue())
+    svg = re.sub(r"[\0-\x08\x0b-\x1f]", " ", svg)
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
-def of_validation(tables: Mapping[str, pl.DataFrame]) -> dict[str, str]:
-    """Each plot by its title."""
-    cutoffs = tables["Cut-offs"].with_columns(rejected=1 - pl.col("approval_rate"))
-    plots = {
-        "Bads among the lowest scores": (cutoffs, "rejected", "bads_rejected", True),
-        "Approval rate against bad rate": (cutoffs, "approval_rate", "bad_rate", False),
-        "Calibration by band": (tables["Calibration"], "expected_rate", "event_rate", True),
-        "Rows by band": (tables["Bands"], "band", "share", False),
+def of_validation(validation: Validation, has_trends: bool) -> dict[str, str]:
+    """Each chart that the samples allow, by its kind."""
+    features = min(validation.features(frame="polars")["feature"].n_unique(), 30)
+    sizes = dict.fromkeys(
+        ["roc", "cap", "ks", "scores", "calibration", "cutoffs", "bands"], (4.4, 3.1)
+    )
+    if has_trends:
+        sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (4.4, 2.7))
+        sizes |= dict.fromkeys(["features", "shift"], (8.8, 1.1 + 0.16 * features))
+    return {
+        kind: image(partial(validation.plot, kind), *size)
+        for kind, size in sizes.items()
+        if _validation.can_draw(validation, kind)
     }
-    return {title: image(_curves(title, *plot), 4.4, 3.3) for title, plot in plots.items()}
-
-
-def _curves(title: str, table: pl.DataFrame, x: str, y: str, diagonal: bool) -> Callable[..., None]:
-    def draw(ax: Any) -> None:
-        _style.axes(ax, 0, 0)
-        entries = []
-        for at, ((name,), own) in enumerate(table.group_by("sample", maintain_order=True)):
-            if own[y].count():
-                (line,) = ax.plot(own[x].to_numpy(), own[y].to_numpy(), **_style.series_style(at))
-                entries.append((line, _style.shortened(name, 24)))
-        if diagonal:
-            ax.axline((0, 0), slope=1, color="grey", linewidth=0.7, zorder=1)
-        for axis, column in ((ax.xaxis, x), (ax.yaxis, y)):
-            axis.set_label_text(column.replace("_", " "))
-            if column == "band":
-                axis.get_major_locator().set_params(integer=True)
-            else:
-                axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
-        ax.set_ylim(0, 1.1 * ax.dataLim.y1 if entries and ax.dataLim.y1 > 0 else 1)
-        _style.title(ax, title)
-        if entries:
-            _style.legend(ax, entries)
-
-    return draw

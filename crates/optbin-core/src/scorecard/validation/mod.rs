@@ -1,246 +1,205 @@
-//! How a card does on some samples, beside the one that it was fitted on.
+//! How a score does on some samples, beside the sample that it was built on.
+//!
+//! ```no_run
+//! use optbin_core::validation::ValidationOptions;
+//! use optbin_core::{Column, Scorecard, Table};
+//!
+//! let (age, defaulted) = ([25, 40, 61], [true, false, false]);
+//! let test = Table::new(&[("age", Column::from(&age))]).with_target("y", &defaulted);
+//! let card = Scorecard::load("card.json")?;
+//! let validation = card.validate(&[("test", &test)], ValidationOptions::default())?;
+//! for finding in validation.findings() {
+//!     println!("{}: {}", finding.severity, finding.text);
+//! }
+//! # Ok::<(), optbin_core::Error>(())
+//! ```
 
-use super::{Distribution, Scorecard};
+mod base;
+mod benchmark;
+mod characteristics;
+pub(super) mod development;
+mod findings;
+mod hypotheses;
+mod options;
+mod passes;
+mod rates;
+mod reading;
+mod scale;
+mod scores;
+mod sums;
+mod tables;
+
+pub use benchmark::{Benchmark, Swap};
+pub use characteristics::{BinRates, Characteristic};
+pub use findings::{Finding, Severity, model_findings};
+pub use hypotheses::{Test, TestKind};
+pub use options::{Edges, Score, ScoreColumn, ValidationOptions};
+pub(crate) use passes::{CompareScores, CountScores, SurveyScores};
+pub use rates::Rates;
+pub use scale::Scale;
+pub use scores::{CurvePoint, Ranking};
+pub use tables::{Band, Cutoff, GradeRates, Group, Sample, Summary};
+
+use super::Scorecard;
 use crate::count::{CodedTable, Table};
-use crate::stats::two_sided_p;
-use crate::stats::{Discrimination, Shares, ShiftSize};
+pub use crate::stats::psi::Drift;
 use crate::util::Result;
 use crate::util::error::fail;
-use crate::util::messages::some_of;
+use base::{Base, Layout, Rows};
+use passes::Reader;
+use rates::Z_95;
+use reading::Reading;
+use scores::Scores;
 
-/// Where to cut the scores into bands, or where to try cut-offs.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Edges {
-    /// Into this many nearly equal parts of the development sample.
-    Parts(usize),
-    /// At these scores.
-    Scores(Vec<f64>),
-}
+/// The name of the sample that a card was fitted on.
+pub const DEVELOPMENT: &str = "development";
 
-/// The events among some rows, against what their scores imply. What needs a target, or rows, is
-/// `None` without them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rates {
-    /// The weight of the rows.
-    pub count: f64,
-    /// That of the events.
-    pub events: Option<f64>,
-    /// Their share of the rows.
-    pub event_rate: Option<f64>,
-    /// The share that the scores imply.
-    pub expected_rate: Option<f64>,
-    /// The two-sided p-value of a z-test of the one against the other.
-    pub p_value: Option<f64>,
-    /// Under sampling weights, the real rows and the real events.
-    pub real_rows: Option<[f64; 2]>,
-}
-
-/// One sample as a whole.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SampleSummary {
-    /// Its events.
-    pub rates: Rates,
-    /// The Gini and KS of its scores.
-    pub discrimination: Option<Discrimination>,
-    /// The mean squared error of its probabilities.
-    pub brier: Option<f64>,
-    /// The PSI of its bands against the development sample's.
-    pub psi: f64,
-    /// The customary word for that.
-    pub shift: ShiftSize,
-}
-
-/// The rows of one sample whose scores lie in [lower, upper).
-#[derive(Clone, Debug, PartialEq)]
-pub struct Band {
-    /// Its lower end.
-    pub lower: f64,
-    /// Its upper end.
-    pub upper: f64,
-    /// Its events.
-    pub rates: Rates,
-    /// Its share of the sample.
-    pub share: f64,
-    /// The share of all events in this band and the riskier ones.
-    pub cum_event_share: Option<f64>,
-    /// The same for non-events.
-    pub cum_non_event_share: Option<f64>,
-    /// Its term of the PSI.
-    pub psi: f64,
-}
-
-/// What happens to one sample if the scores at or above a cut-off are approved.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cutoff {
-    /// The cut-off.
-    pub cutoff: f64,
-    /// The share of the rows that is approved.
-    pub approval_rate: f64,
-    /// The approved rows.
-    pub approved: Rates,
-    /// The others.
-    pub rejected: Rates,
-    /// The share of all events that is rejected.
-    pub events_rejected: Option<f64>,
-}
-
-/// The tables of one sample.
-#[derive(Clone, Debug, PartialEq)]
+/// The tables and findings of one score on some samples. The first sample is the base of all
+/// comparisons: a card's development sample, or else the first that is added.
+#[derive(Clone, Debug)]
 pub struct Validation {
-    /// The sample as a whole.
-    pub summary: SampleSummary,
-    /// Its bands, from the riskiest.
-    pub bands: Vec<Band>,
-    /// Its cut-offs, in ascending order.
-    pub cutoffs: Vec<Cutoff>,
-    /// A warning for each column that held unseen values.
-    pub warnings: Vec<String>,
+    score: Score,
+    options: ValidationOptions,
+    scale: Option<Scale>,
+    base: Option<Base>,
+    /// Whether the base is the sample that the card was fitted on.
+    has_development: bool,
+    samples: Vec<Sample>,
+    warnings: Vec<String>,
 }
 
 impl Scorecard {
-    /// Scores a table, and compares it with the rows of the card's fit. With no table, it
-    /// describes those rows themselves.
+    /// Scores each named table, and compares it with the rows of the card's fit. A table's periods
+    /// are its groups.
     ///
     /// # Errors
-    /// If the edges are out of range, or the table lacks a feature or has no rows.
+    /// As [`Validation::new`] and [`Validation::add`].
     pub fn validate(
         &self,
-        table: Option<&Table>,
-        bands: &Edges,
-        cutoffs: &Edges,
+        samples: &[(&str, &Table)],
+        options: ValidationOptions,
     ) -> Result<Validation> {
-        let (parts, development) = (self.parts(), &self.parts().development);
-        let (edges, cutoffs) = (self.edges("bands", bands)?, self.edges("cutoffs", cutoffs)?);
-        let (sample, warnings) = match table {
-            Some(table) => {
-                let coded = CodedTable::like(table, self.model(), &parts.origin)?;
-                Distribution::of(&coded, &self.totals[0], &parts.scaling)?
-            }
-            None => (development.clone(), Vec::new()),
-        };
-        let bands = sample.bands(&edges, development);
-        let psi = bands.iter().map(|band| band.psi).sum();
-        let summary = SampleSummary {
-            rates: sample.between(f64::NEG_INFINITY, f64::INFINITY),
-            discrimination: sample.discrimination,
-            brier: sample.brier,
-            psi,
-            shift: ShiftSize::of(psi),
-        };
-        let cutoffs = cutoffs.iter().map(|cutoff| sample.cutoff(*cutoff)).collect();
-        Ok(Validation { summary, bands, cutoffs, warnings })
-    }
-
-    fn edges(&self, name: &str, given: &Edges) -> Result<Vec<f64>> {
-        let advice = "give 2 to 1000 parts, or a list of scores";
-        let mut scores = match given {
-            Edges::Parts(parts @ 2..=1000) => self.parts().development.quantiles(*parts),
-            Edges::Parts(parts) => fail!(Option, "`{name}` can't be {parts}; {advice}"),
-            Edges::Scores(scores) if scores.is_empty() || !scores.iter().all(|x| x.is_finite()) => {
-                fail!(Option, "`{name}` can't be [{}]; {advice}", some_of(scores))
-            }
-            Edges::Scores(scores) => scores.clone(),
-        };
-        let width = self.parts().scaling.cell_width();
-        if let Some(off) = scores.iter().find(|score| *score % width != 0.0) {
-            fail!(Option, "`{name}` has the score {off}; give multiples of {width}");
-        }
-        scores.sort_by(f64::total_cmp);
-        scores.dedup();
-        Ok(scores)
+        let mut validation = Validation::new(Score::Card(Box::new(self.clone())), options)?;
+        samples.iter().try_for_each(|(name, table)| validation.add(name, table))?;
+        Ok(validation)
     }
 }
 
-fn ratio(part: f64, whole: f64) -> Option<f64> {
-    (whole > 0.0).then(|| part / whole)
+impl Validation {
+    /// A validation with no sample but the one that a card remembers.
+    ///
+    /// # Errors
+    /// If the bands or cut-offs are out of range, or part the cells that a card remembers.
+    pub fn new(score: Score, options: ValidationOptions) -> Result<Self> {
+        let fitted = score.card().filter(|card| !card.parts().development.scores.is_empty());
+        let step = fitted.map(|card| card.parts().scaling.cell_width());
+        options.bands.check("bands", step)?;
+        options.cutoffs.check("cutoffs", step)?;
+        options.cutoff.iter().try_for_each(|it| Edges::Scores(vec![*it]).check("cutoff", step))?;
+        if let Some(Scale::Points(scaling)) = score.scale() {
+            scaling.check()?;
+        }
+        let (base, own) = fitted.map(|card| remembered(card, &options)).unzip();
+        let (scale, has_development) = (score.scale(), base.is_some());
+        let samples = own.into_iter().collect();
+        Ok(Self { score, options, scale, base, has_development, samples, warnings: Vec::new() })
+    }
+
+    /// Adds a sample, and each of its periods as a group. A row's outcome is unknown if its target
+    /// is null, or if the table has a boolean column `inferred` that is true in it.
+    ///
+    /// # Errors
+    /// If the table lacks a column or has one of another type, or if the base sample has no rows.
+    pub fn add(&mut self, name: &str, table: &Table) -> Result<()> {
+        let (coded, card) = (reading::coded(table, &self.score)?, self.score.card());
+        let reading = Reading::new(&coded, &self.score, self.scale)?;
+        let layout = match &self.base {
+            Some(base) => base.layout.clone(),
+            None => Layout::new(&reading.whole()?, card, &self.options),
+        };
+        let (parts, warnings) = reading.parts(Some(&layout.edges))?;
+        if self.base.is_none() && parts[0].scores.cells.is_empty() {
+            fail!(Data, "the data has no rows, and the first sample is the base of the bands");
+        }
+        let benchmarks = self.benchmarks(&coded, &reading, &parts[0].scores, &layout)?;
+        let base = self.base.get_or_insert_with(|| Base::new(layout, &parts[0]));
+        let groups = [None].into_iter().chain(reading.groups().into_iter().map(Some));
+        let (first, mut benchmarks) = (self.samples.len(), benchmarks.into_iter());
+        for (rows, group) in parts.iter().zip(groups) {
+            let benchmark = benchmarks.next();
+            if group.is_none() || !rows.scores.cells.is_empty() {
+                let curve = if group.is_none() { rows.scores.curve() } else { Vec::new() };
+                let mut sample =
+                    Sample { group, benchmark, curve, ..base.describe(name, rows, card) };
+                sample.tests = sample.run_tests(self.samples.first(), 0);
+                self.samples.push(sample);
+            }
+        }
+        tables::set_ratios(&mut self.samples[first + 1..]);
+        self.scale = Some(reading.scale);
+        self.warnings.extend(warnings);
+        Ok(())
+    }
+
+    /// The benchmark on the whole table and on each group, if there is one.
+    fn benchmarks(
+        &self,
+        table: &CodedTable,
+        own: &Reading,
+        scores: &Scores,
+        layout: &Layout,
+    ) -> Result<Vec<Benchmark>> {
+        let Some(benchmark) = &self.options.benchmark else { return Ok(Vec::new()) };
+        let reading = Reading::new(table, benchmark, None)?;
+        let mut parts: Vec<Scores> =
+            reading.parts(None)?.0.into_iter().map(|it| it.scores).collect();
+        // A column that was read the wrong way round would make any score look better than it.
+        let is_guessed = matches!(benchmark, Score::Column(it) if it.higher_is_riskier.is_none() && it.scaling.is_none());
+        let is_backward = |it: Ranking| it.gini < -Z_95 * it.std_error.unwrap_or(1.0);
+        if is_guessed && parts[0].ranking.is_some_and(is_backward) {
+            let scale = Scale::Order { higher_is_riskier: !reading.scale.higher_is_riskier() };
+            parts = parts.into_iter().map(|it| Scores::from_cells(it.cells, scale)).collect();
+        }
+        let reader = Reader::new(vec![own.source.clone(), reading.source], table.table);
+        let cutoffs = self.options.cutoff.map_or_else(|| layout.cutoffs.clone(), |it| vec![it]);
+        let reader = reader.without_inferred(table.table);
+        let whole = Benchmark::paired(table, reader, [scores, &parts[0]], &cutoffs)?;
+        Ok([whole].into_iter().chain(parts[1..].iter().map(Benchmark::unpaired)).collect())
+    }
+
+    /// Each sample, followed by its groups.
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// The settings.
+    pub fn options(&self) -> &ValidationOptions {
+        &self.options
+    }
+
+    /// What the scores mean, once that is known.
+    pub fn scale(&self) -> Option<Scale> {
+        self.scale
+    }
+
+    /// A warning for each column of each sample that held unseen values.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
 }
 
-impl Distribution {
-    /// The ends of cells that come nearest to cutting the rows into equal parts.
-    fn quantiles(&self, parts: usize) -> Vec<f64> {
-        let (total, mut sum) = (self.counts.iter().sum::<f64>(), 0.0);
-        let share_below = |count: &f64| {
-            sum += count;
-            sum / total
-        };
-        let below: Vec<f64> =
-            self.counts[..self.counts.len() - 1].iter().map(share_below).collect();
-        let middles: Vec<f64> = below.array_windows().map(|[a, b]| (a + b) / 2.0).collect();
-        let nearest = |part: usize| middles.partition_point(|x| *x < part as f64 / parts as f64);
-        (1..parts).filter_map(|part| self.scores.get(nearest(part) + 1).copied()).collect()
-    }
-
-    /// The rows whose scores lie in [lower, upper).
-    fn between(&self, lower: f64, upper: f64) -> Rates {
-        let [from, to] =
-            [lower, upper].map(|end| self.scores.partition_point(|score| *score < end));
-        let sum = |amounts: &[f64]| amounts[from..to].iter().fold(0.0, |sum, x| sum + x);
-        let count = sum(&self.counts);
-        let events = (!self.events.is_empty()).then(|| sum(&self.events));
-        let event_rate = events.and_then(|events| ratio(events, count));
-        let expected_rate = ratio(sum(&self.expected), count);
-        // The test counts the real rows of each class, and the expected odds are scaled with them.
-        let [per_other, per_event] = self.rows_per_weight();
-        let real = |events: f64| (events * per_event, (count - events) * per_other);
-        let z = |((seen, others), (expected, more)): ((f64, f64), (f64, f64))| {
-            let (rows, p) = (seen + others, expected / (expected + more));
-            (seen / rows - p) / (p * (1.0 - p) / rows).sqrt()
-        };
-        let both = events.map(|events| (real(events), real(sum(&self.expected))));
-        let p_value = both.map(z).filter(|z| !z.is_nan()).map(two_sided_p);
-        let real_rows = both
-            .filter(|_| self.event_rows.is_some())
-            .map(|((events, others), _)| [events + others, events]);
-        Rates { count, events, event_rate, expected_rate, p_value, real_rows }
-    }
-
-    /// Real rows per unit of the non-events' weight, and of the events'.
-    fn rows_per_weight(&self) -> [f64; 2] {
-        let (total, events) = (self.counts.iter().sum::<f64>(), self.events.iter().sum::<f64>());
-        let per_weight = |rows: f64, weight: f64| ratio(rows, weight).unwrap_or(self.rows / total);
-        self.event_rows.map_or([self.rows / total; 2], |rows| {
-            [per_weight(self.rows - rows, total - events), per_weight(rows, events)]
-        })
-    }
-
-    fn bands(&self, edges: &[f64], development: &Self) -> Vec<Band> {
-        let ends = [&[f64::NEG_INFINITY], edges, &[f64::INFINITY]].concat();
-        let shares = |sample: &Self| {
-            Shares::of(ends.array_windows().map(|[a, b]| sample.between(*a, *b).count), sample.rows)
-        };
-        let (now, all) = (shares(self), self.between(f64::NEG_INFINITY, f64::INFINITY));
-        let band = |((&[lower, upper], psi), share): ((&[f64; 2], f64), &f64)| {
-            let so_far = self.between(f64::NEG_INFINITY, upper);
-            let events = so_far.events.zip(all.events);
-            Band {
-                lower,
-                upper,
-                rates: self.between(lower, upper),
-                share: *share,
-                cum_event_share: events.and_then(|(own, total)| ratio(own, total)),
-                cum_non_event_share: events
-                    .and_then(|(own, total)| ratio(so_far.count - own, all.count - total)),
-                psi,
-            }
-        };
-        ends.array_windows()
-            .zip(now.psi_terms(&shares(development)))
-            .zip(&now.shares)
-            .map(band)
-            .collect()
-    }
-
-    fn cutoff(&self, cutoff: f64) -> Cutoff {
-        let (approved, rejected) =
-            (self.between(cutoff, f64::INFINITY), self.between(f64::NEG_INFINITY, cutoff));
-        let events = rejected.events.zip(approved.events);
-        Cutoff {
-            cutoff,
-            approval_rate: approved.count / (approved.count + rejected.count),
-            approved,
-            rejected,
-            events_rejected: events
-                .and_then(|(rejected, approved)| ratio(rejected, rejected + approved)),
-        }
-    }
+/// The rows that a card was fitted on, as the base and as a sample.
+fn remembered(card: &Scorecard, options: &ValidationOptions) -> (Base, Sample) {
+    let parts = card.parts();
+    let scores = development::remembered(&parts.development, &parts.scaling);
+    let layout = Layout::new(&scores, Some(card), options);
+    let rows = Rows {
+        scores: development::at_typical_scores(scores, &parts.scaling),
+        bins: parts.terms.iter().map(|term| term.counts.iter().map(Into::into).collect()).collect(),
+        is_sampled: parts.development.event_rows.is_some(),
+    };
+    let base = Base::new(layout, &rows);
+    let mut sample = base.describe(DEVELOPMENT, &rows, Some(card));
+    (sample.curve, sample.tests) = (rows.scores.curve(), sample.run_tests(None, 2));
+    (base, sample)
 }

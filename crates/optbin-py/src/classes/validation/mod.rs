@@ -1,80 +1,91 @@
-//! How a card does on some samples.
+//! How a score does on some samples.
 
+mod arguments;
+mod details;
 mod tables;
 
-use optbin_core::validation::{self, Edges};
+use optbin_core::details::{Shift, ShiftSize};
+use optbin_core::validation::{self, ValidationOptions};
 use pyo3::prelude::*;
+use pyo3::types::PyDict;
 
-use super::scorecard::Scorecard;
+use super::model::Model;
 use crate::convert::cells::Columns;
 use crate::convert::errors::{OrRaise, warn};
 use crate::convert::table::Rows;
+use arguments::{GivenEdges, GivenScore};
 
-#[derive(FromPyObject)]
-enum GivenEdges {
-    Parts(usize),
-    Scores(Vec<f64>),
-}
-
-impl From<GivenEdges> for Edges {
-    fn from(given: GivenEdges) -> Self {
-        match given {
-            GivenEdges::Parts(parts) => Self::Parts(parts),
-            GivenEdges::Scores(scores) => Self::Scores(scores),
-        }
-    }
-}
+/// A row of `Model.psi`.
+type ShiftRow = (String, f64, String, String, f64);
 
 /// The tables of some named samples.
-#[pyclass(frozen, module = "optbin._core")]
-pub struct Validation(Vec<(String, validation::Validation)>);
-
-impl Validation {
-    fn samples(&self) -> Vec<(&str, &validation::Validation)> {
-        self.0.iter().map(|(name, found)| (name.as_str(), found)).collect()
-    }
-}
+#[pyclass(module = "optbin._core")]
+pub struct Validation(validation::Validation);
 
 #[pymethods]
 impl Validation {
-    /// With no rows, it describes those of the fit.
-    #[staticmethod]
-    fn of_card(
-        py: Python<'_>,
-        card: &Scorecard,
-        name: String,
-        rows: Option<Rows>,
+    #[new]
+    fn new(
+        score: GivenScore,
+        benchmark: Option<GivenScore>,
         bands: GivenEdges,
         cutoffs: GivenEdges,
-    ) -> PyResult<Validation> {
-        let (bands, cutoffs) = (bands.into(), cutoffs.into());
-        let mut found = match rows {
-            Some(rows) => rows.with(py, |table| card.0.validate(Some(table), &bands, &cutoffs))?,
-            None => card.0.validate(None, &bands, &cutoffs).or_raise()?,
+        cutoff: Option<f64>,
+    ) -> PyResult<Self> {
+        let benchmark = benchmark.map(GivenScore::resolve).transpose()?;
+        let options =
+            ValidationOptions { bands: bands.into(), cutoffs: cutoffs.into(), cutoff, benchmark };
+        validation::Validation::new(score.resolve()?, options).map(Self).or_raise()
+    }
+
+    fn add(&mut self, py: Python<'_>, name: &str, rows: Rows) -> PyResult<()> {
+        let known = self.0.warnings().len();
+        rows.with(py, |table| self.0.add(name, table))?;
+        warn(py, self.0.warnings()[known..].to_vec())
+    }
+
+    #[getter]
+    fn higher_is_riskier(&self) -> bool {
+        self.0.scale().is_some_and(|scale| scale.higher_is_riskier())
+    }
+
+    /// Whether the groups are periods.
+    #[getter]
+    fn has_periods(&self) -> bool {
+        self.0.samples().iter().filter_map(|it| it.group.as_ref()).any(|group| group.is_period)
+    }
+
+    /// Every table, by its name.
+    fn tables<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let (samples, all) = (self.0.samples(), PyDict::new(py));
+        all.set_item("findings", tables::findings(py, &self.0.findings())?)?;
+        all.set_item("summary", tables::summary(py, samples, self.0.options().cutoff)?)?;
+        all.set_item("tests", tables::tests(py, samples)?)?;
+        all.set_item("bands", tables::bands(py, samples)?)?;
+        all.set_item("calibration", tables::calibration(py, samples)?)?;
+        all.set_item("grades", tables::grades(py, samples)?)?;
+        all.set_item("cutoffs", tables::cutoffs(py, samples)?)?;
+        all.set_item("features", details::features(py, samples)?)?;
+        all.set_item("characteristics", details::characteristics(py, samples)?)?;
+        all.set_item("swap_sets", details::swap_sets(py, samples)?)?;
+        all.set_item("curves", details::curves(py, samples)?)?;
+        Ok(all)
+    }
+
+    /// The findings about a model's bins, given each named sample's rows of `Model.psi`.
+    #[staticmethod]
+    fn model_findings<'py>(
+        py: Python<'py>,
+        model: &Model,
+        shifts: Vec<(String, Vec<ShiftRow>)>,
+    ) -> PyResult<Columns<'py>> {
+        let shift = |(feature, psi, word, top_bin, unseen_share): ShiftRow| {
+            let shift = ShiftSize::from_word(&word).unwrap_or_default();
+            Shift { feature, psi, shift, top_bin, unseen_share }
         };
-        warn(py, std::mem::take(&mut found.warnings))?;
-        Ok(Validation(vec![(name, found)]))
-    }
-
-    /// The samples of all parts, in their order.
-    #[new]
-    fn new(parts: Vec<PyRef<'_, Self>>) -> Self {
-        Self(parts.iter().flat_map(|part| part.0.clone()).collect())
-    }
-
-    fn summary<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::summary(py, &self.samples())
-    }
-
-    fn bands<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::bands(py, &self.samples())
-    }
-
-    fn calibration<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::calibration(py, &self.samples())
-    }
-
-    fn cutoffs<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        tables::cutoffs(py, &self.samples())
+        let of_sample =
+            |(name, rows): (String, Vec<ShiftRow>)| (name, rows.into_iter().map(shift).collect());
+        let shifts: Vec<_> = shifts.into_iter().map(of_sample).collect();
+        tables::findings(py, &validation::model_findings(&model.0, &shifts))
     }
 }

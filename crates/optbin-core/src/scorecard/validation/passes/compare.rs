@@ -1,0 +1,124 @@
+//! Reads two scores of the same rows together, once each has been counted on its own.
+
+use serde::{Deserialize, Serialize};
+
+use super::Reader;
+use crate::count::Job;
+use crate::data::Column;
+use crate::scorecard::validation::sums::{RawSums, UNKNOWN};
+use crate::target::{Coding, Target};
+use crate::util::{Result, threads};
+
+/// Squared deviations are at most 4, and are summed as whole multiples of this.
+const UNIT: f64 = 1.0 / (1u64 << 60) as f64;
+
+/// What the first reading found out about one of the two scores.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Rival {
+    /// The least score of each tie, ascending.
+    pub lows: Vec<f64>,
+    /// How far the placement of a non-event and of an event in each tie lies from the AUC.
+    pub deviations: Vec<[f64; 2]>,
+    /// Its cut-offs, ascending.
+    pub cutoffs: Vec<f64>,
+    pub higher_is_riskier: bool,
+}
+
+impl Rival {
+    fn deviation(&self, score: f64, class: usize) -> f64 {
+        let tie = self.lows.partition_point(|low| *low <= score).saturating_sub(1);
+        self.deviations.get(tie).map_or(0.0, |tie| tie[class])
+    }
+
+    /// How many of the cut-offs approve a score. They are the most lenient ones.
+    fn passed(&self, score: f64) -> usize {
+        let reached = self.cutoffs.partition_point(|cutoff| *cutoff <= score);
+        if self.higher_is_riskier { self.cutoffs.len() - reached } else { reached }
+    }
+}
+
+/// The job that gives the paired test and the swap sets.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CompareScores {
+    pub reader: Reader,
+    pub rivals: [Rival; 2],
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Compared {
+    /// For each class, squared weights times squared differences of the two deviations.
+    spreads: [i128; 2],
+    /// The rows by how many cut-offs approve them: by the first score, the second, and both.
+    passed: [Vec<RawSums>; 3],
+}
+
+impl Compared {
+    fn add(&mut self, other: &Self) {
+        self.spreads = [0, 1].map(|class| self.spreads[class] + other.spreads[class]);
+        let pairs = self.passed.iter_mut().flatten().zip(other.passed.iter().flatten());
+        pairs.for_each(|(own, more)| *own = *own + *more);
+    }
+
+    pub fn spreads(&self, coding: &Coding) -> [f64; 2] {
+        self.spreads.map(|sum| sum as f64 * UNIT * coding.units.square)
+    }
+
+    /// At the cut-off that so many others are more lenient than, the rows that are approved by
+    /// both scores, by the first alone, by the second alone, and by neither.
+    pub fn quadrants(&self, rank: usize) -> [RawSums; 4] {
+        let from = |rows: &[RawSums]| rows.iter().copied().sum::<RawSums>();
+        let [first, second, both] = self.passed.each_ref().map(|rows| from(&rows[rank + 1..]));
+        [both, first - both, second - both, from(&self.passed[0]) - first - (second - both)]
+    }
+}
+
+impl Job for CompareScores {
+    const NAME: &str = "compare scores";
+    type State<'j> = Compared;
+    type Output = Compared;
+
+    fn features(&self) -> &[String] {
+        &self.reader.features
+    }
+
+    fn start(&self) -> Compared {
+        let none = vec![RawSums::default(); self.rivals[0].cutoffs.len() + 1];
+        Compared { spreads: [0; 2], passed: [none.clone(), none.clone(), none] }
+    }
+
+    fn add(&self, all: &mut Compared, columns: &[Column], target: &Target) -> Result<()> {
+        let (outcomes, [own, other]) = (self.reader.outcomes(columns, target)?, &self.rivals);
+        let runs = self.reader.each_run(columns, target, |rows, scores| {
+            let add_row = |sums: &mut Compared, at: usize| {
+                let (row, a, b) = (rows.start + at, scores[0][at], scores[1][at]);
+                let (first, second) = (own.passed(a), other.passed(b));
+                for (rows, passed) in sums.passed.iter_mut().zip([first, second, first.min(second)])
+                {
+                    outcomes.add(row, &mut rows[passed]);
+                }
+                let class = usize::from(outcomes.classes[row]);
+                if class != UNKNOWN {
+                    let square = target.squares.as_ref().map_or(outcomes.weight(row), |it| it[row]);
+                    let gap = own.deviation(a, class) - other.deviation(b, class);
+                    sums.spreads[class] +=
+                        i128::from(square) * i128::from((gap * gap / UNIT) as i64);
+                }
+            };
+            let runs = threads::runs(rows.len(), threads::MORSEL);
+            let add_run = |sums: &mut Compared, run: std::ops::Range<usize>| {
+                run.for_each(|at| add_row(sums, at));
+            };
+            threads::fold(runs, || self.start(), add_run).iter().for_each(|part| all.add(part));
+        });
+        runs.map(drop)
+    }
+
+    fn finish(&self, all: Compared) -> Result<Compared> {
+        Ok(all)
+    }
+
+    fn merge(&self, mut a: Compared, b: Compared) -> Result<Compared> {
+        a.add(&b);
+        Ok(a)
+    }
+}
