@@ -41,18 +41,23 @@ def ks(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
     )
     gap = ax.vlines(widest["score"], widest["cum_neg_share"], widest["cum_pos_share"], _style.DARK)
     entries.append((gap, f"KS {summary.filter(sample=name)['ks'][0]:.3f}"))
-    ax.set(xlabel="score", ylabel="share at this score or a riskier one")
+    ax.set(xlabel="score", ylabel="cumulative share")
     _finish(ax, f"KS in {_style.shortened(name, 30)}", entries, ax.yaxis)
 
 
 def scores(ax: Axes, rows: pl.DataFrame, _: pl.DataFrame) -> None:
-    entries, weights = [], np.diff(rows["cum_share"], prepend=0)
-    # The edges leave out a far outlier, which would squeeze all other scores into one bar.
-    inner = np.quantile(rows["score"], [0.002, 0.998], weights=weights, method="inverted_cdf")
-    edges = np.histogram_bin_edges(inner, 25)
+    ascending, entries = rows.sort("score"), []
+    is_reversed = rows["score"][0] > rows["score"][-1]
+    # The bars leave out the far tails, where an outlier would squeeze all other scores into one.
+    least, most = pl.min_horizontal(dict(_CLASSES).keys()), pl.max_horizontal(dict(_CLASSES).keys())
+    inner = rows.filter(most > 0.004, least < 0.996)
+    edges = np.histogram_bin_edges((inner if inner.height > 25 else rows)["score"], 25)
     for at, (column, label) in enumerate(_CLASSES):
-        own = np.diff(rows[column], prepend=0)
-        shares = np.histogram(rows["score"].clip(*inner), edges, weights=own)[0]
+        if inner.height > 25:
+            shares = np.diff(np.interp(edges, ascending["score"], ascending[column]))
+            shares *= -1 if is_reversed else 1
+        else:
+            shares = np.histogram(rows["score"], edges, weights=np.diff(rows[column], prepend=0))[0]
         fill = {"fill": True, "color": _style.LIGHT} if at == 0 else {"color": "#d55e00"}
         entries.append((ax.stairs(shares, edges, linewidth=1.5 * at, **fill), label))
     ax.set(xlabel="score", ylabel="share of the class")
@@ -76,7 +81,7 @@ def calibration(ax: Axes, rows: pl.DataFrame, _: pl.DataFrame) -> None:
         entries.append((ax.plot(own["expected_rate"], own["event_rate"], **style)[0], label))
     ax.plot(ends, ends, **_GUIDE)
     ax.set(xscale="logit", yscale="logit", xlim=ends, ylim=ends)
-    ax.set(xlabel="expected rate", ylabel="event rate, with its 95% interval")
+    ax.set(xlabel="expected rate", ylabel="event rate, 95% interval")
     ticks = _RATE_TICKS[(ends[0] <= _RATE_TICKS) & (ends[1] >= _RATE_TICKS)]
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_ticks(ticks[:: 1 + len(ticks) // 9] if len(ticks) > 1 else ends.round(4))

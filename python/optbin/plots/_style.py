@@ -72,7 +72,10 @@ def title(ax: Axes, text: str) -> None:
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], most_columns: int = 4) -> None:
     """Above the axes and under the title, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
-    columns = min(most_columns, max(1, int(_inches(ax)[0] * 14) // (max(map(len, labels)) + 6)))
+    room = int(_inches(ax)[0] * 14)
+    columns = min(most_columns, max(1, room // (max(map(len, labels)) + 6)))
+    if len(labels) <= most_columns and sum(len(label) + 6 for label in labels) <= room:
+        columns = len(labels)
     box = ax.legend(
         handles,
         labels,

@@ -50,22 +50,24 @@ class Trend:
 
 
 def gini(ax: Axes, trend: Trend) -> None:
-    entries = [(trend.line(ax, "gini", 0, "gini"), "Gini, 95% interval")]
+    entries = [(trend.line(ax, "gini", 0, "gini"), "Gini")]
     if "benchmark_gini" in trend.rows:
         entries.append((trend.line(ax, "benchmark_gini", 1), "benchmark"))
     if trend.base["gini"] is not None:
         level = ax.axhline(trend.base["gini"], color="grey", linewidth=0.8, linestyle="--")
         entries.append((level, _style.shortened(trend.base["sample"], 24)))
     ax.set_ylim(bottom=min(0, ax.get_ylim()[0]))
+    ax.set_ylabel("Gini, 95% interval")
     trend.finish(ax, "Gini", entries)
 
 
 def rate(ax: Axes, trend: Trend) -> None:
-    entries = [(trend.line(ax, "event_rate", 0, "rate"), "observed, 95% interval")]
+    entries = [(trend.line(ax, "event_rate", 0, "rate"), "observed")]
     if trend.rows["expected_rate"].count():
         entries.append((trend.line(ax, "expected_rate", 1), "expected"))
     ax.set_ylim(bottom=0)
     _style.percentages(ax.yaxis)
+    ax.set_ylabel("event rate, 95% interval")
     trend.finish(ax, "Event rate", entries)
 
 

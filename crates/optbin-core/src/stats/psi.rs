@@ -38,9 +38,9 @@ pub struct Drift {
     pub psi: f64,
     /// The word for it.
     pub shift: ShiftSize,
-    /// PSI / (1/n + 1/m), which by chance alone follows χ² with one degree less than the bins.
+    /// The G statistic of the two samples' counts.
     pub statistic: f64,
-    /// The chance of a PSI as large between two samples of one population.
+    /// The chance of one as large between two samples of one population.
     pub p_value: f64,
 }
 
@@ -75,13 +75,21 @@ impl Shares {
     }
 
     /// The PSI against an earlier sample, judged by the sizes of both.
+    ///
+    /// By chance alone it is about (1/n + 1/m)·χ², with one degree less than the bins. That law
+    /// fails in the tail where bins are nearly empty, so the test is that of the likelihood ratio.
     pub fn drift(&self, before: &Self) -> Drift {
-        let psi = self.psi_terms(before).iter().sum();
+        let (psi, n, m) = (self.psi_terms(before).iter().sum(), self.rows, before.rows);
         let held = self.shares.iter().zip(&before.shares).filter(|(now, then)| *now + *then > 0.0);
-        let (degrees, scale) =
-            (held.count().saturating_sub(1), 1.0 / self.rows + 1.0 / before.rows);
-        let p_value = chi_squared_p(psi / scale, degrees);
-        let beyond_chance = if p_value < CHANCE { psi - degrees as f64 * scale } else { 0.0 };
-        Drift { psi, shift: ShiftSize::of(beyond_chance), statistic: psi / scale, p_value }
+        let term = |(now, then): (&f64, &f64)| {
+            let pooled = (n * now + m * then) / (n + m);
+            let nats = |share: f64| if share > 0.0 { share * (share / pooled).ln() } else { 0.0 };
+            2.0 * (n * nats(*now) + m * nats(*then))
+        };
+        let statistic = held.clone().map(term).sum::<f64>().max(0.0);
+        let degrees = held.count().saturating_sub(1);
+        let p_value = chi_squared_p(statistic, degrees);
+        let by_chance = if p_value < CHANCE { degrees as f64 * (1.0 / n + 1.0 / m) } else { psi };
+        Drift { psi, shift: ShiftSize::of(psi - by_chance), statistic, p_value }
     }
 }

@@ -25,7 +25,7 @@ FOR_PROGRAMS = pl.selectors.matches("^(kind|lower|upper|categories|missing)(_2)?
 
 def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[str, Any]]:
     summaries = report.tables["Features"].rows_by_key("feature", named=True, unique=True)
-    dropped, drawn = set(report.tables["Dropped"]["feature"]), 0
+    dropped, pairs = set(report.tables["Dropped"]["feature"]), 0
     rates: dict[Any, list[dict[str, Any]]] = {}
     if "Characteristics" in report.tables:
         rates = samples.across("Characteristics").rows_by_key("feature", named=True)
@@ -34,13 +34,8 @@ def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[s
             binning, own = report.model[name], rates.get(name, [])
             table: pl.DataFrame = binning.table(frame="polars")
             levels = table.select("bin_id", "categories").drop_nulls().rows()
-            is_joint = "Importance" in report.tables and name not in dropped
-            large = {}
-            if binning.type == "pair" and drawn < MOST_DRAWN:
-                large["bins"] = figures.image(binning.plot, 6, 3.4)
-            elif report.card and is_joint and drawn < MOST_DRAWN:
-                large["points"] = figures.image(partial(report.card.plot, name), 5.2, 2.7)
-            drawn += len(large)
+            is_drawn = binning.type == "pair" and pairs < MOST_DRAWN
+            pairs += is_drawn
             has_samples = len({row["label"] for row in own if row["event_rate"] is not None}) > 1
             yield {
                 **summaries[name],
@@ -50,9 +45,17 @@ def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[s
                 "rates": matrix(own, "bin_id", rate_in_percent) if has_samples else [],
                 "levels": [pair for pair in levels if len(pair[1]) > _IN_A_LABEL],
                 "chart": _chart(binning, table, own) if at < most_charts else None,
-                "large": large,
+                "heat_map": figures.image(binning.plot, 6, 3.4) if is_drawn else None,
             }
             progress(at + 1, len(report.features))
+
+
+def shapes(report: Report) -> dict[str, str]:
+    """The charts of a joint card's points, by feature."""
+    if report.card is None or "Importance" not in report.tables:
+        return {}
+    names = [name for name in report.card.features if report.model[name].type != "pair"]
+    return {it: figures.image(partial(report.card.plot, it), 5.6, 3) for it in names[:MOST_DRAWN]}
 
 
 def _chart(binning: Binning, table: pl.DataFrame, rates: list[dict[str, Any]]) -> str | None:

@@ -42,11 +42,11 @@ def of_validation(validation: Validation, has_trends: bool) -> dict[str, str]:
     """Each chart that the samples allow, by its kind."""
     features = min(validation.features(frame="polars")["feature"].n_unique(), 30)
     sizes = dict.fromkeys(
-        ["roc", "cap", "ks", "scores", "calibration", "cutoffs", "bands"], (4.4, 3.1)
+        ["roc", "cap", "ks", "scores", "calibration", "cutoffs", "bands"], (5.2, 3.4)
     )
     if has_trends:
-        sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (4.4, 2.7))
-        sizes |= dict.fromkeys(["features", "shift"], (8.8, 1.1 + 0.16 * features))
+        sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (5.2, 2.9))
+        sizes |= dict.fromkeys(["features", "shift"], (10.4, 1.2 + 0.16 * features))
     return {
         kind: image(partial(validation.plot, kind), *size)
         for kind, size in sizes.items()

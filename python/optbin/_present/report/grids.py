@@ -42,7 +42,8 @@ def grids(table: pl.DataFrame, keys: int = 1, keep_empty: bool = False) -> list[
     """A table without its empty columns. One too wide is cut, and repeats its first `keys`."""
     columns = []
     for column in table:
-        if keep_empty or column.null_count() < len(column):
+        is_idle = column.name == "count_unknown" and not column.sum()
+        if keep_empty or (column.null_count() < len(column) and not is_idle):
             is_number, name = column.dtype.is_numeric(), column.name
             marks = column if name in ("severity", "shift") else [""] * len(column)
             pairs = zip(column, marks, strict=True)

@@ -32,6 +32,7 @@ def render(report: Report) -> bytes:
         is_riskier=report.card and report.card.params["factor"] < 0,
         features=list(features.parts(report, samples, MAX_PLOTS)),
         plots=figures.of_validation(validation, samples.has_trends) if validation else {},
+        shapes=features.shapes(report),
         max_plots=MAX_PLOTS,
         max_levels=MAX_LEVELS,
         most_drawn=features.MOST_DRAWN,

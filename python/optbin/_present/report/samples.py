@@ -42,7 +42,9 @@ class Samples:
         groups, wholes = places.drop_nulls(), places.filter(pl.col("group").is_null())
         self.names: list[str] = wholes["sample"].to_list()
         self.is_cut = len(self.names) > MOST_IN_FULL
-        self.in_full = [self.names[0], self.names[-1]] if self.is_cut else self.names
+        known = listed.drop_nulls("event_rate") if "event_rate" in listed else listed
+        last = (known if known["sample"].n_unique() > 1 else listed)["sample"].tail(1)
+        self.in_full = [self.names[0], *last] if self.is_cut else self.names
         self.has_trends = groups.height > 1 or len(self.names) > 3
         self.has_groups = groups.height > 0
         # A sample that has groups is shown by them.

@@ -41,8 +41,10 @@ impl Ranking {
     /// The 95% interval of the Gini.
     pub fn interval(&self) -> Option<[f64; 2]> {
         let (gini, reach) = (self.gini, Z_95 * self.std_error?);
+        // Student's quantile over the normal one, to the first order.
+        let student = 1.0 + (Z_95 * Z_95 + 1.0) / (4.0 * (self.rarer - 1.0).max(1.0));
         let end = |reach: f64| match self.rarer < FEW_ROWS && gini.abs() < 1.0 {
-            true => (gini.atanh() + reach / (1.0 - gini * gini)).tanh(),
+            true => (gini.atanh() + reach * student / (1.0 - gini * gini)).tanh(),
             false => (gini + reach).clamp(-1.0, 1.0),
         };
         Some([end(-reach), end(reach)])

@@ -71,7 +71,8 @@ impl Review<'_> {
     pub(super) fn overall_rate(&self) -> Option<Note> {
         let (rates, miss) = (&self.sample.summary.rates, self.overall_miss()?);
         let (is_above, [low, high]) = (miss.log_ratio > 0.0, rates.interval()?);
-        let reaches = |at: usize| miss.reaches(FACTORS[at + usize::from(is_above)], self.chance);
+        let reaches =
+            |at: usize| miss.reaches(FACTORS[at + usize::from(is_above)], self.chance / 2.0);
         let mut severity = match (reaches(0), reaches(1)) {
             (true, _) => Severity::High,
             (_, true) => Severity::Medium,

@@ -10,6 +10,10 @@ use crate::stats::critical_z;
 const SUBJECT: &str = "discrimination";
 /// The shares of the Gini whose loss is of high and of medium severity.
 const LOSSES: [f64; 2] = [0.1, 0.05];
+/// The parameters that a bin counts as, since its cuts were searched for. Measured in simulation.
+const SEARCHED: f64 = 1.4;
+/// The share by which the Gini that fitting adds may differ from its estimate.
+const ROUGHNESS: f64 = 0.25;
 /// A score whose Gini is surely under this tells next to nothing.
 const USELESS: f64 = 0.1;
 /// The shortfalls from the benchmark's Gini that are of high and of medium severity.
@@ -44,7 +48,8 @@ impl Review<'_> {
             .map(|it| free(it.bins.iter().filter(|bin| bin.rates.count > 0.0).count()))
             .sum();
         let distance = SQRT_2 * critical_z(1.0 - gini);
-        let fair = (distance - fitted * development.noise() / distance).max(distance / 2.0);
+        let fair =
+            (distance - SEARCHED * fitted * development.noise() / distance).max(distance / 3.0);
         1.0 - 2.0 * upper_tail(fair / SQRT_2)
     }
 
@@ -68,13 +73,15 @@ impl Review<'_> {
             };
             return note(Severity::High, 1.0, text);
         };
-        let error = (self.sample.gini_variance(before) + base.gini_variance(before)).sqrt();
-        // The test is the main one, and its benchmark is cautious, so it gets more of the chance.
+        let (fair, loss) = (self.fair_gini(before), 1.0 - now.gini / before);
+        let variance =
+            self.sample.gini_variance(now.gini.clamp(0.0, fair)) + base.gini_variance(before);
+        // This is the main test, and the one with least power, so it gets more of the chance.
         let has_lost = |from: f64, share: f64| {
+            let error = (variance + (ROUGHNESS * (before - from)).powi(2)).sqrt();
             from - now.gini >= share * from
                 && upper_tail((from - now.gini) / error) < 2.5 * self.chance
         };
-        let (fair, loss) = (self.fair_gini(before), 1.0 - now.gini / before);
         let mut text = format!("The Gini fell from {before:.2} in {} to {measured}", base.name);
         text += &match (high < 0.0, low <= 0.0) {
             (true, _) => ", so the score ranks the wrong way round.".to_owned(),

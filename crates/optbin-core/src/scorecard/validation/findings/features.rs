@@ -9,8 +9,10 @@ use crate::scorecard::validation::{BinRates, Characteristic};
 const UNSEEN: [f64; 2] = [0.05, 0.01];
 /// The IVs from which a feature counts at all, and from which a card leans on it.
 const IVS: [f64; 2] = [0.02, 0.1];
-/// The factor by which two bins' odds must be the wrong way round.
-const REVERSED_ODDS: f64 = 1.2;
+/// The factors by which two bins' odds are the wrong way round, for medium and for low severity.
+const REVERSED_ODDS: [f64; 2] = [1.5, 1.2];
+/// The parameters that a bin counts as in an IV. The features that look best have had most luck.
+const SEARCHED: f64 = 2.5;
 
 /// The note on values that training never saw. `rows` is the number of real rows.
 pub(super) fn unseen(feature: &str, share: f64, rows: f64) -> Option<Note> {
@@ -75,7 +77,8 @@ impl Review<'_> {
                 < self.chance / (100 * among) as f64
             && !self.is_segment();
         let severity = if is_stuck { Severity::High } else { self.drift_severity(&drift, among)? };
-        let is_broken = severity == Severity::High && (share > 0.9 || top.kind != BinKind::Regular);
+        let is_broken = severity == Severity::High
+            && (share > 0.9 || (top.kind != BinKind::Regular && share > 2.0 * before));
         let (text, tier) = match is_broken {
             true => (format!("Its feed may be broken: {moved} (PSI {:.2}).", drift.psi), 4.0),
             false => {
@@ -91,7 +94,7 @@ impl Review<'_> {
     /// The IV that new rows should show: that of the base, less what its own noise added.
     fn fair_iv(&self, before: &Characteristic) -> Option<f64> {
         let bins = before.bins.iter().filter(|bin| bin.rates.count > 0.0).count();
-        Some(before.iv? - bins.saturating_sub(1) as f64 * self.base?.noise())
+        Some(before.iv? - SEARCHED * bins.saturating_sub(1) as f64 * self.base?.noise())
     }
 
     fn lost_power(&self, now: &Characteristic, before: &Characteristic) -> Option<Note> {
@@ -102,7 +105,8 @@ impl Review<'_> {
         let change =
             format!("its IV on the WoE of {} went from {:.2} to {iv:.2}", base.name, before.iv?);
         if iv <= -IVS[0] / 2.0 && upper_tail(-iv / error) < chance {
-            let severity = if fair >= IVS[0] { Severity::High } else { Severity::Medium };
+            let was_sure = fair >= IVS[0] && before.iv? > 3.0 * before.iv_error?;
+            let severity = if was_sure { Severity::High } else { Severity::Medium };
             let text = format!(
                 "Its bins rank the other way round: {change}. Check whether its coding has changed."
             );
@@ -122,7 +126,8 @@ impl Review<'_> {
         let (kept, had) = both.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         let due = fair * (kept / had).clamp(0.0, 1.0);
         let p_value = upper_tail((due - iv) / error.hypot(before.iv_error?));
-        if !(had > 0.0 && due >= IVS[0] && iv < due / 2.0 && p_value < chance) || self.is_segment()
+        if !(had > 0.0 && due >= IVS[0] && iv < due / 2.0 && p_value < chance / 3.0)
+            || self.is_segment()
         {
             return None;
         }
@@ -146,9 +151,14 @@ impl Review<'_> {
             let variance: f64 =
                 bins.iter().flat_map(|bin| bin.rates.trials).map(|rows| 1.0 / rows).sum();
             let z = log_ratio / variance.sqrt();
-            (log_ratio >= REVERSED_ODDS.ln() && z.is_finite()).then_some((z, bins, [a, b]))
+            (log_ratio >= REVERSED_ODDS[1].ln() && z.is_finite()).then_some((
+                z,
+                bins,
+                [a, b],
+                log_ratio,
+            ))
         };
-        let (z, bins, rates) =
+        let (z, bins, rates, log_ratio) =
             order.array_windows().filter_map(swap).max_by(|a, b| a.0.total_cmp(&b.0))?;
         let text = format!(
             "Two bins have changed places: {} was the safer in {}, but has an event rate of {:.1}% against {:.1}% in {}.",
@@ -160,6 +170,8 @@ impl Review<'_> {
         );
         let is_real =
             upper_tail(z) < self.chance / (order.len() * self.sample.features.len()) as f64;
-        is_real.then(|| Note::new("bins", Severity::Medium, &now.feature, text).weighing(0.5))
+        let severity =
+            if log_ratio >= REVERSED_ODDS[0].ln() { Severity::Medium } else { Severity::Low };
+        is_real.then(|| Note::new("bins", severity, &now.feature, text).weighing(0.5))
     }
 }

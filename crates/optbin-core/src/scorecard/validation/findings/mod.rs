@@ -115,7 +115,8 @@ impl Validation {
         let groups = later.iter().filter(|sample| sample.group.is_some()).count();
         let mut notes = Vec::new();
         for (at, sample) in self.samples.iter().enumerate() {
-            let peers = if sample.group.is_some() { groups } else { later.len() - groups };
+            // Groups repeat the rows of their sample, so together they get a third of its chance.
+            let peers = if sample.group.is_some() { 3 * groups } else { later.len() - groups };
             let (base, chance) = (first.filter(|_| at > 0), CHANCE / peers.max(1) as f64);
             let review = Review { sample, base, development, card, chance };
             let place = (sample.name.as_str(), sample.group.as_ref().map(|it| it.label.as_str()));

@@ -1,11 +1,11 @@
 //! What the bins themselves call for, with or without a card.
 
 use super::population::severity_of;
-use super::{Finding, Note, Severity, features, repeats};
+use super::{Finding, Note, Severity, features, percent, repeats};
 use crate::analysis::Shift;
 use crate::model::{Action, Binning, Model};
 use crate::target::TargetKind;
-use crate::util::Status;
+use crate::util::{Limit, Status};
 
 /// From this IV on, a feature may have been recorded after the outcome.
 const SUSPICIOUS_IV: f64 = 0.5;
@@ -17,16 +17,39 @@ pub(super) fn sentence(note: &str) -> String {
     first.chain(letters).chain(['.']).collect()
 }
 
+/// What it means that the bins could not meet a limit.
+fn unmet(binning: &Binning, limit: Limit) -> String {
+    let target = binning.target();
+    let smallest = binning.regular_bins().iter().map(|bin| bin.counts.weight(target));
+    let smallest = smallest.fold(f64::INFINITY, f64::min) / binning.total().weight(target);
+    match limit {
+        Limit::BinCutoff => {
+            format!("Its smallest bin holds only {} of the rows.", percent(smallest))
+        }
+        Limit::MinBins => "It has fewer bins than were asked for.".to_owned(),
+        Limit::MaxBins => "It has more bins than were asked for.".to_owned(),
+        Limit::Trend => "Its bins' rates don't follow the trend that was asked for.".to_owned(),
+        Limit::StableBy => "Its bins don't keep their order in every period.".to_owned(),
+        Limit::MinEvents | Limit::MinNonEvents => {
+            "A bin has fewer rows of one class than were asked for.".to_owned()
+        }
+        _ => format!("Its bins don't meet the setting {limit}."),
+    }
+}
+
 pub(super) fn notes(binning: &Binning) -> Vec<Note> {
     let note = |severity, text| Note::new("bins", severity, binning.feature(), text);
     let mut notes = Vec::new();
     for finding in binning.findings() {
-        let severity = match finding.status {
+        notes.push(match finding.status {
             Status::Ok | Status::Edited | Status::Refitted => continue,
-            Status::LikelyLeak | Status::Separates => Severity::Medium,
-            _ => Severity::Low,
-        };
-        notes.push(note(severity, sentence(&finding.note)));
+            Status::LikelyLeak | Status::Separates => {
+                note(Severity::Medium, sentence(&finding.note))
+            }
+            Status::Yielded(limit) => note(Severity::Low, unmet(binning, limit)),
+            Status::MinBinsYieldedTo(_) => note(Severity::Low, unmet(binning, Limit::MinBins)),
+            _ => note(Severity::Low, sentence(&finding.note)),
+        });
     }
     if binning.target().kind == TargetKind::Binary && binning.iv() >= SUSPICIOUS_IV {
         let text = format!(

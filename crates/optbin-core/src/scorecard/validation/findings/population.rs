@@ -21,8 +21,8 @@ pub(super) fn severity_of(shift: ShiftSize) -> Option<Severity> {
 impl Review<'_> {
     /// The severity of a drift that is one of so many that are looked at.
     pub(super) fn drift_severity(&self, drift: &Drift, among: usize) -> Option<Severity> {
-        // On few rows the χ² law is too bold in its far tail, and a real shift is far past it.
-        let is_real = drift.p_value < self.chance / (5 * among) as f64;
+        // A real shift is far beyond chance, so this test can spare some of its share.
+        let is_real = drift.p_value < self.chance / (3 * among) as f64;
         severity_of(drift.shift).filter(|_| is_real && !self.is_segment())
     }
 

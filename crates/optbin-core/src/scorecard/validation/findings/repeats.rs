@@ -24,7 +24,10 @@ pub(super) fn joined(mut notes: Vec<(Place, Note)>, samples: usize) -> Vec<Findi
         sets[set].push((place, note));
     }
     let finding = |mut set: Vec<(Place, Note)>| {
-        let rank = |(place, note): &(Place, Note)| (note.severity as u8, is_group(place));
+        // The whole sample speaks for the score, and the worst period for a fault in a feature.
+        let rank = |(place, note): &(Place, Note)| {
+            (note.severity as u8, is_group(place) && note.gravity < 2.0)
+        };
         let order = |a: &usize, b: &usize| {
             let (a, b) = (&set[*a], &set[*b]);
             rank(a).cmp(&rank(b)).then(b.1.gravity.total_cmp(&a.1.gravity))
