@@ -4,6 +4,7 @@ import base64
 import datetime as dt
 import hashlib
 import re
+import warnings
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -95,14 +96,70 @@ def test_the_page_holds_every_part(reported):
     card.save(folder / "card.json")
     wanted.add(hashlib.sha256((folder / "card.json").read_bytes()).hexdigest())
     assert wanted <= cells
-    assert len(found.images) == len(FEATURES) + 4
+    assert len(found.images) == len(FEATURES) + 7
     assert not re.search(r'(src|href)="(?!data:|#)', found.text)
 
 
-def test_attention_goes_to_drift_and_not_to_dropped_features(reported):
-    found = sheets(reported[2] / "card.xlsx")["Attention"][1:]
-    assert any(row[0] == "age" and row[1].startswith("a major shift in young") for row in found)
-    assert not {"test", "noise"} & {row[0] for row in found}
+def test_findings_lead_with_drift_and_leave_out_dropped_features(reported):
+    found = sheets(reported[2] / "card.xlsx")
+    assert next(iter(found)) == "Findings"
+    assert found["Findings"][1][:3] == ("high", "young", "age")
+    assert not {"test", "noise"} & {cell for row in found["Findings"] for cell in row}
+    assert Page(reported[2] / "card.html").rows[1] == list(found["Findings"][1])
+
+
+def test_a_models_report_has_findings(tmp_path, reported):
+    card, samples, _ = reported
+    card.model.report(tmp_path / "bins.xlsx", samples)
+    found = sheets(tmp_path / "bins.xlsx")["Findings"][1:]
+    assert found[0][:3] == ("high", "young", "age")
+    assert any(row[2] == "noise" and "without a reason" in row[3] for row in found)
+
+
+def test_the_page_has_each_bins_rate_on_every_sample(reported):
+    card, samples, folder = reported
+    rates = card.validate(samples).characteristics().filter(feature="bureau_score", bin_id=0)
+    wanted = ["0", *(f"{100 * rate:.1f}" for rate in rates["event_rate"])]
+    assert len(wanted) == 4 and wanted in Page(folder / "card.html").rows
+
+
+def test_the_author_adds_sections_and_a_sign_off(tmp_path, reported):
+    card, own = (
+        reported[0],
+        {"sections": {"<b>Purpose": "=1\n\n<i>loans"}, "sign_off": ["Validator"]},
+    )
+    for name in ("card.html", "card.xlsx"):
+        card.report(tmp_path / name, **own)
+    found = Page(tmp_path / "card.html")
+    assert "&lt;b&gt;Purpose" in found.text and "&lt;i&gt;loans" in found.text
+    assert found.rows[-1] == ["Validator", "", "", ""]
+    assert sheets(tmp_path / "card.xlsx")["Notes"][1] == ("<b>Purpose", "=1\n\n<i>loans")
+    with pytest.raises(TypeError, match="must map headings to texts"):
+        card.report(tmp_path / "card.html", sections=["Purpose"])
+
+
+def test_real_rows_stand_beside_weighted_ones(tmp_path):
+    data = rows(N).with_columns(w=10 - 9 * pl.col("y"))
+    card = optbin.scorecard(optbin.obwoe(data, "y", weights="w"), data)
+    card.report(tmp_path / "card.html", {"again": data})
+    assert ["again", "2,370", "300", "70", "70"] in [
+        row[:5] for row in Page(tmp_path / "card.html").rows
+    ]
+
+
+def test_samples_that_show_little_still_have_a_page(tmp_path, reported):
+    card, test = reported[0], reported[1]["test"]
+    samples = {"empty": test[:0], "pending": test.with_columns(default=None), "one": test[:1]}
+    for own in (samples, {"empty": test[:0]}):
+        card.report(tmp_path / "card.html", own, by="term", benchmark="age", cutoff=550)
+        assert "has no rows" in Page(tmp_path / "card.html").text
+
+
+def test_every_sheet_prints_across_few_pages_under_its_headings(reported):
+    for sheet in openpyxl.load_workbook(reported[2] / "card.xlsx"):
+        assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToHeight == 0
+        assert sheet.print_title_rows == "$1:$1"
+        assert sheet.max_column < 12 or sheet.page_setup.orientation == "landscape"
 
 
 def test_the_workbook_holds_the_tables_as_numbers(reported):
@@ -207,8 +264,57 @@ def test_the_page_in_a_browser(browser, reported, awkward):
         assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
         widths = tab.evaluate("[...document.images].map(image => image.naturalWidth)")
         assert len(widths) > 4 and min(widths) > 300
-        # An A4 page within its margins.
-        tab.emulate_media(media="print")
-        tab.set_viewport_size({"width": 688, "height": 1000})
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 688
+        assert_nothing_is_clipped(tab)
         tab.close()
+
+
+# The tables that reach past their box or the page, and the short words that span two lines.
+CLIPPED = """() => {
+    const found = [...document.querySelectorAll(".wide")]
+        .filter(box => box.scrollWidth > box.clientWidth + 1)
+        .map(box => box.innerText.slice(0, 60));
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (texts.nextNode()) {
+        for (const word of texts.currentNode.data.matchAll(/\\b\\w{2,20}\\b/g)) {
+            const range = new Range();
+            range.setStart(texts.currentNode, word.index);
+            range.setEnd(texts.currentNode, word.index + word[0].length);
+            if (range.getClientRects().length > 1) found.push(word[0]);
+        }
+    }
+    return found;
+}"""
+
+
+def assert_nothing_is_clipped(tab):
+    # The last is an A4 page within its margins.
+    for media, width in (("screen", 1280), ("screen", 800), ("print", 688)):
+        tab.emulate_media(media=media)
+        tab.set_viewport_size({"width": width, "height": 1000})
+        assert tab.evaluate(CLIPPED) == []
+        assert tab.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.services
+@pytest.mark.parametrize("method", ["woe", "joint"])
+@pytest.mark.parametrize("as_samples", [False, True])
+def test_twelve_features_and_eighteen_months_print_on_twenty_pages(
+    browser, tmp_path, method, as_samples
+):
+    train, new = (optbin.datasets.make_credit(40_000, seed=seed) for seed in (1, 2))
+    new = new.filter(pl.col("month") < dt.date(2025, 7, 1))
+    names = train.drop("application_date", "month", "noise", "default").columns
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", optbin.OptbinWarning)
+        card = optbin.scorecard(
+            optbin.obwoe(train, "default", names), train, method=method, keep=names
+        )
+    months = {str(at): it for (at,), it in new.partition_by("month", as_dict=True).items()}
+    assert (len(card.features), len(months)) == (12, 18)
+    samples, by = (months, None) if as_samples else ({"recent": new}, "month")
+    card.report(tmp_path / "card.html", samples, by=by, benchmark="bureau_score", cutoff=540)
+    tab = browser.new_page()
+    tab.goto((tmp_path / "card.html").as_uri(), wait_until="load")
+    assert_nothing_is_clipped(tab)
+    assert 5 < len(re.findall(rb"/Type /Page\b", tab.pdf(prefer_css_page_size=True))) <= 20
+    tab.close()

@@ -8,7 +8,7 @@ use crate::util::choices;
 const CHANCE: f64 = 0.01;
 
 choices! {
-    /// The customary word for a PSI, less what chance adds to it in samples of that size.
+    /// The customary word for a PSI that is beyond chance.
     ShiftSize {
         /// Under 0.1, or within chance.
         #[default]
@@ -87,9 +87,8 @@ impl Shares {
             2.0 * (n * nats(*now) + m * nats(*then))
         };
         let statistic = held.clone().map(term).sum::<f64>().max(0.0);
-        let degrees = held.count().saturating_sub(1);
-        let p_value = chi_squared_p(statistic, degrees);
-        let by_chance = if p_value < CHANCE { degrees as f64 * (1.0 / n + 1.0 / m) } else { psi };
-        Drift { psi, shift: ShiftSize::of(psi - by_chance), statistic, p_value }
+        let p_value = chi_squared_p(statistic, held.count().saturating_sub(1));
+        let shift = if p_value < CHANCE { ShiftSize::of(psi) } else { ShiftSize::Stable };
+        Drift { psi, shift, statistic, p_value }
     }
 }

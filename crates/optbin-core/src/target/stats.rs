@@ -50,7 +50,8 @@ impl TargetStats {
             stats.weights.iter_mut().for_each(|(_, weights)| weights.sum = 0.0);
             stats
         };
-        unsummed(self) == unsummed(other)
+        // No rows may come as an empty batch, which names its columns, or as none.
+        self.rows + other.rows == 0 || unsummed(self) == unsummed(other)
     }
 
     /// Whether `part` could be of some of these rows, so that their coding can count it.

@@ -66,11 +66,7 @@ impl Characteristic {
         let mean: f64 = mean.sum();
         let bin = |slot: usize| BinRates {
             label: map.labels()[slot].clone(),
-            kind: match map {
-                TermMap::Single(map) => map.kind_of(slot),
-                _ if slot + 1 == map.slots() => BinKind::Unseen,
-                _ => BinKind::Regular,
-            },
+            kind: map.kind_of(slot),
             points: points[slot],
             rates: Rates::new(&now[slot], None, &whole),
             share: own.as_ref().map(|it| it.shares[slot]),

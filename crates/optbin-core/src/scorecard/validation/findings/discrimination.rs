@@ -11,9 +11,9 @@ const SUBJECT: &str = "discrimination";
 /// The shares of the Gini whose loss is of high and of medium severity.
 const LOSSES: [f64; 2] = [0.1, 0.05];
 /// The parameters that a bin counts as, since its cuts were searched for. Measured in simulation.
-const SEARCHED: f64 = 1.4;
+const SEARCHED: f64 = 1.5;
 /// The share by which the Gini that fitting adds may differ from its estimate.
-const ROUGHNESS: f64 = 0.25;
+const ROUGHNESS: f64 = 0.3;
 /// A score whose Gini is surely under this tells next to nothing.
 const USELESS: f64 = 0.1;
 /// The shortfalls from the benchmark's Gini that are of high and of medium severity.

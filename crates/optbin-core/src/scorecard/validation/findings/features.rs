@@ -104,6 +104,19 @@ impl Review<'_> {
         let chance = self.chance / self.sample.features.len() as f64;
         let change =
             format!("its IV on the WoE of {} went from {:.2} to {iv:.2}", base.name, before.iv?);
+        let others = self
+            .sample
+            .features
+            .iter()
+            .zip(&base.features)
+            .filter(|(it, _)| it.feature != now.feature);
+        let others: Vec<_> =
+            others.filter_map(|(now, before)| Some((now.iv?, self.fair_iv(before)?))).collect();
+        // Where all features fail together, the fault lies with the outcomes and with none of them.
+        let counting = others.iter().filter(|(_, had)| *had >= IVS[0]);
+        if counting.clone().count() > 1 && counting.clone().all(|(kept, had)| *kept < had / 2.0) {
+            return None;
+        }
         if iv <= -IVS[0] / 2.0 && upper_tail(-iv / error) < chance {
             let was_sure = fair >= IVS[0] && before.iv? > 3.0 * before.iv_error?;
             let severity = if was_sure { Severity::High } else { Severity::Medium };
@@ -115,15 +128,7 @@ impl Review<'_> {
                     .weighing(2.5 + fair.clamp(0.0, 0.49)),
             );
         }
-        // Where all features fade together, the fault lies with the outcomes and with none of them.
-        let others = self
-            .sample
-            .features
-            .iter()
-            .zip(&base.features)
-            .filter(|(it, _)| it.feature != now.feature);
-        let both = others.filter_map(|(now, before)| Some((now.iv?, self.fair_iv(before)?)));
-        let (kept, had) = both.fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let (kept, had) = others.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
         let due = fair * (kept / had).clamp(0.0, 1.0);
         let p_value = upper_tail((due - iv) / error.hypot(before.iv_error?));
         if !(had > 0.0 && due >= IVS[0] && iv < due / 2.0 && p_value < chance / 3.0)
