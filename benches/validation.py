@@ -164,7 +164,7 @@ def sound(runs=100):
 
 
 def coverage(runs=2000):
-    """Scores are normal, one apart between the classes, and a tenth of the population are events."""
+    """Scores are normal and one apart between the classes. A tenth of the rows are events."""
     from scipy.stats import norm
 
     gini, other = (2 * norm.cdf(gap / np.sqrt(2)) - 1 for gap in (1, 1 / np.sqrt(1.5)))

@@ -299,6 +299,13 @@ def test_swap_sets_equal_filters_of_the_rows(cards, sign, other_sign):
     )
 
 
+def test_a_benchmarks_direction_holds_for_samples_without_outcomes(cards):
+    samples = {"test": TEST, "pending": TEST.with_columns(default=None)}
+    swaps = cards[0].validate(samples, benchmark="inquiries", cutoff=560).swap_sets()
+    known, pending = swaps.partition_by("sample")
+    assert known["count"].to_list() == pending["count"].to_list()
+
+
 def test_a_column_of_scores_gives_the_tables_of_its_card(cards):
     samples = {"first": scored(cards[0], TRAIN), "test": scored(cards[0], TEST)}
     edges = {"bands": [540, 560, 580], "cutoffs": [550]}

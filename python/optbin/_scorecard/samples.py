@@ -80,8 +80,8 @@ def validate(
         if target is None:
             raise ValueError("it has no target; name a column, or give False to do without")
         require_type("text or None", weight_type=weight_type)
-        given = (None if it is False else it for it in (target, weights))
-        return Roles(*given, periods=periods, weight_type=weight_type)
+        target, weights = (None if it is False else it for it in (target, weights))
+        return Roles(target, weights, periods=periods, weight_type=weight_type)
 
     samples = data if is_named(data) else {"data": data}
     given = {"target": target, "weights": weights, "weight_type": weight_type, "by": by}

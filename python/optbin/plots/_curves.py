@@ -32,9 +32,10 @@ def cap(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
 
 
 def ks(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
-    name, entries = rows["sample"][0], []
+    name = rows["sample"][0]
+    entries: list[tuple[Any, str]] = []
     for at, (column, label) in enumerate(_CLASSES):
-        style = {**_style.series_style(at), "marker": None, "drawstyle": "steps-post"}
+        style = _style.series_style(at) | {"marker": "", "drawstyle": "steps-post"}
         entries.append((ax.plot(rows["score"], rows[column], **style)[0], label))
     widest = rows.sort((pl.col("cum_pos_share") - pl.col("cum_neg_share")).abs()).row(
         -1, named=True
@@ -74,7 +75,7 @@ def calibration(ax: Axes, rows: pl.DataFrame, _: pl.DataFrame) -> None:
     rows = rows.with_columns(pl.col("^.*_rate$", "^rate_.*$").clip(*ends))
     has_intervals = rows["sample"].n_unique() <= _MOST_INTERVALS
     for at, (own, style, label) in enumerate(_series(rows)):
-        if has_intervals or label and at != 1:
+        if has_intervals or (label and at != 1):
             ends_of_rates = own["rate_low"], own["rate_high"]
             ax.vlines(own["expected_rate"], *ends_of_rates, style["color"], linewidth=0.8)
         style = {**style, "linestyle": "none", "markersize": 4, "clip_on": False}
@@ -134,7 +135,7 @@ def _lines(ax: Axes, rows: pl.DataFrame, x: str, y: str) -> list[tuple[Any, str 
 def _cumulative(ax: Axes, title: str, rows: pl.DataFrame, summary: pl.DataFrame, x: str) -> None:
     ginis, entries = dict(summary.select("sample", "gini").rows()), []
     for own, style, label in _series(rows):
-        (line,) = ax.plot([0, *own[x]], [0, *own["cum_pos_share"]], **{**style, "marker": None})
+        (line,) = ax.plot([0, *own[x]], [0, *own["cum_pos_share"]], **style | {"marker": ""})
         entries.append((line, label and f"{label}, Gini {ginis[own['sample'][0]]:.2f}"))
     ax.plot([0, 1], [0, 1], **_GUIDE)
     ax.set(xlim=(0, 1), ylim=(0, 1.01), ylabel="events")

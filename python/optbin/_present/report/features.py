@@ -28,7 +28,12 @@ def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[s
     dropped, pairs = set(report.tables["Dropped"]["feature"]), 0
     rates: dict[Any, list[dict[str, Any]]] = {}
     if "Characteristics" in report.tables:
-        rates = samples.across("Characteristics").rows_by_key("feature", named=True)
+        rows = samples.across("Characteristics")
+        # A segment's bins are often too thin to tell much, and the workbook has them.
+        has_periods = report.validation and report.validation._has_periods
+        rows = rows if has_periods else rows.filter(group="")
+        is_parted = (pl.col("group") == "") & (pl.col("group") != "").any().over("sample")
+        rates = rows.with_columns(is_parted=is_parted).rows_by_key("feature", named=True)
     with Progress("features") as progress:
         for at, name in enumerate(report.features):
             binning, own = report.model[name], rates.get(name, [])
@@ -62,7 +67,7 @@ def _chart(binning: Binning, table: pl.DataFrame, rates: list[dict[str, Any]]) -
     """The event rates on each sample, or else on the binned rows."""
     by_sample: dict[str, list[float | None]] = {}
     for row in rates:
-        if row["bin_id"] >= 0 and row["event_rate"] is not None:
+        if row["bin_id"] >= 0 and row["event_rate"] is not None and not row["is_parted"]:
             values = by_sample.setdefault(row["label"], [None] * table.height)
             values[row["bin_id"]] = row["event_rate"]
     lines = [sketch.Line(*pair) for pair in by_sample.items()]

@@ -6,7 +6,7 @@ import base64
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from optbin._notices import require
@@ -38,15 +38,17 @@ def address(svg: str) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
 
 
-def of_validation(validation: Validation, has_trends: bool) -> dict[str, str]:
-    """Each chart that the samples allow, by its kind."""
+def of_validation(validation: Validation, labels: Sequence[str]) -> dict[str, str]:
+    """Each chart that the samples allow, by its kind. `labels` are the places of trends, if any."""
     features = min(validation.features(frame="polars")["feature"].n_unique(), 30)
-    sizes = dict.fromkeys(
+    sizes: dict[Any, tuple[float, float]] = dict.fromkeys(
         ["roc", "cap", "ks", "scores", "calibration", "cutoffs", "bands"], (5.2, 3.4)
     )
-    if has_trends:
-        sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (5.2, 2.9))
-        sizes |= dict.fromkeys(["features", "shift"], (10.4, 1.2 + 0.16 * features))
+    if labels:
+        # Long labels are slanted, and take room from the chart.
+        room = 0.045 * max(map(len, labels))
+        sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (5.2, 2.4 + room))
+        sizes |= dict.fromkeys(["features", "shift"], (10.4, 0.8 + room + 0.16 * features))
     return {
         kind: image(partial(validation.plot, kind), *size)
         for kind, size in sizes.items()

@@ -16,7 +16,7 @@ _LONGEST_WORD = 24
 #: Text wraps, but a column of it gets at least this much room if it has the use for it.
 _TEXT = 20
 #: The columns of one piece of a matrix.
-_ACROSS = 19
+_ACROSS = 21
 
 
 class Cell(NamedTuple):
@@ -95,5 +95,6 @@ def matrix(
             [Cell(shown(down, name), "t long"), *(cells.get((name, it), empty) for it in own)]
             for name in names
         ]
-        pieces.append(Grid(heads, body, "matrix"))
+        is_crowded = sum(len(label) + _MARGINS for label in own) > _PAGE // 2
+        pieces.append(Grid(heads, body, "matrix many" if is_crowded else "matrix"))
     return pieces

@@ -31,7 +31,7 @@ def render(report: Report) -> bytes:
         points=_points(report.tables["Points"]) if report.card else None,
         is_riskier=report.card and report.card.params["factor"] < 0,
         features=list(features.parts(report, samples, MAX_PLOTS)),
-        plots=figures.of_validation(validation, samples.has_trends) if validation else {},
+        plots=figures.of_validation(validation, samples.trend_labels) if validation else {},
         shapes=features.shapes(report),
         max_plots=MAX_PLOTS,
         max_levels=MAX_LEVELS,

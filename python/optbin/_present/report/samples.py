@@ -15,7 +15,7 @@ from optbin._present.report.grids import Grid, grids, matrix
 from optbin.plots import _style
 
 #: The most samples that are given in full, and the most columns of a matrix.
-MOST_IN_FULL, MOST_ACROSS = 4, 57
+MOST_IN_FULL, MOST_ACROSS = 4, 63
 #: The p-value under which a cell of a matrix is marked.
 _MARKED = 0.01
 _KEYS = ["sample", "group"]
@@ -45,19 +45,17 @@ class Samples:
         known = listed.drop_nulls("event_rate") if "event_rate" in listed else listed
         last = (known if known["sample"].n_unique() > 1 else listed)["sample"].tail(1)
         self.in_full = [self.names[0], *last] if self.is_cut else self.names
-        self.has_trends = groups.height > 1 or len(self.names) > 3
         self.has_groups = groups.height > 0
-        # A sample that has groups is shown by them.
-        shown = places.filter(pl.col("group").is_not_null() | (pl.len().over("sample") == 1))
-        self.left_out = max(shown.height - MOST_ACROSS, 0)
-        shown = pl.concat([shown.head(1), shown.slice(1 + self.left_out)])
+        self.left_out = max(places.height - MOST_ACROSS, 0)
+        shown = pl.concat([places.head(1), places.slice(1 + self.left_out)])
         label = pl.coalesce("group", "sample")
         both = pl.concat_str(_KEYS, separator=" ", ignore_nulls=True)
-        labels = shown.select(pl.when(label.is_unique().all()).then(label).otherwise(both))
-        labels = labels.to_series().to_list()
+        plainest = pl.when(label.is_unique().all()).then(label).otherwise(both)
+        labels = shown.select(plainest).to_series().to_list()
         short = [_style.shortened(it, 24) for it in labels]
         unique = short if len(set(short)) == len(short) else labels
         self._across = shown.with_columns(label=pl.Series(unique, dtype=pl.String))
+        self.trend_labels = short if groups.height > 1 or len(self.names) > 3 else []
         self.has_matrices = self.has_groups or self.is_cut
 
     def overview(self) -> list[Grid]:

@@ -34,7 +34,7 @@ def chart(shares: Sequence[float], joined: int, lines: Sequence[Line], measure: 
     for at, (x, share) in enumerate(zip(across, shares, strict=True)):
         height = (_BOTTOM - _TOP) * share / (max(shares) or 1)
         box = {"x": x - 0.4 * step, "y": _BOTTOM - height, "width": 0.8 * step, "height": height}
-        _add(svg, "rect", fill="#dde6ee" if at < joined else "#ececec", **box)
+        _add(svg, "rect", None, fill="#dde6ee" if at < joined else "#ececec", **box)
         if at % math.ceil(len(shares) / 16) == 0:
             _add(svg, "text", str(at), x=x, y=_BOTTOM + 11, text_anchor="middle")
     caption = f"{measure} by bin id; bars show the shares"

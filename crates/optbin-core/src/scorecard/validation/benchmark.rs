@@ -1,9 +1,11 @@
 //! Another score on the same rows: the paired test of the two Ginis, and the swap sets.
 
 use super::passes::{CompareScores, Reader, Rival};
+use super::rates::Z_95;
+use super::reading::Reading;
 use super::scores::Scores;
 use super::sums::ratio;
-use super::{Ranking, Rates};
+use super::{Ranking, Rates, Scale, Score};
 use crate::count::CodedTable;
 use crate::util::Result;
 
@@ -31,12 +33,41 @@ pub struct Swap {
 }
 
 impl Benchmark {
-    pub(super) fn unpaired(scores: &Scores) -> Self {
-        Self { ranking: scores.ranking, paired_error: None, swaps: Vec::new() }
+    /// The benchmark `other` on a whole table, and then on each of its groups.
+    ///
+    /// A column that was read the wrong way round would make any score look better than it. So the
+    /// first sample in which it surely ranks settles its direction, which `known` then keeps.
+    pub(super) fn of_parts(
+        table: &CodedTable,
+        (own, scores): (&Reading, &Scores),
+        (other, known): (&Score, &mut Option<Scale>),
+        cutoffs: &[f64],
+    ) -> Result<Vec<Self>> {
+        let reading = Reading::new(table, other, *known)?;
+        let mut parts: Vec<Scores> =
+            reading.parts(None)?.0.into_iter().map(|it| it.scores).collect();
+        let is_open = known.is_none()
+            && matches!(other, Score::Column(it) if it.higher_is_riskier.is_none() && it.scaling.is_none());
+        let is_sure = |it: &Ranking| it.std_error.is_some_and(|error| it.gini.abs() > Z_95 * error);
+        if let Some(ranking) = parts[0].ranking.filter(|it| is_open && is_sure(it)) {
+            let higher_is_riskier = reading.scale.higher_is_riskier() == (ranking.gini > 0.0);
+            let scale = *known.insert(Scale::Order { higher_is_riskier });
+            parts = parts.into_iter().map(|it| Scores::from_cells(it.cells, scale)).collect();
+        }
+        let reader = Reader::new(vec![own.source.clone(), reading.source], table.table);
+        let whole = Self::paired(
+            table,
+            reader.without_inferred(table.table),
+            [scores, &parts[0]],
+            cutoffs,
+        )?;
+        let of_group =
+            |it: &Scores| Self { ranking: it.ranking, paired_error: None, swaps: Vec::new() };
+        Ok([whole].into_iter().chain(parts[1..].iter().map(of_group)).collect())
     }
 
     /// Reads the rows once more, with both scores together.
-    pub(super) fn paired(
+    fn paired(
         table: &CodedTable,
         reader: Reader,
         [own, other]: [&Scores; 2],

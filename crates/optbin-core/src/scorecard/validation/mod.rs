@@ -41,15 +41,12 @@ pub use scores::{CurvePoint, Ranking};
 pub use tables::{Band, Cutoff, GradeRates, Group, Sample, Summary};
 
 use super::Scorecard;
-use crate::count::{CodedTable, Table};
+use crate::count::Table;
 pub use crate::stats::psi::Drift;
 use crate::util::Result;
 use crate::util::error::fail;
 use base::{Base, Layout, Rows};
-use passes::Reader;
-use rates::Z_95;
 use reading::Reading;
-use scores::Scores;
 
 /// The name of the sample that a card was fitted on.
 pub const DEVELOPMENT: &str = "development";
@@ -61,6 +58,8 @@ pub struct Validation {
     score: Score,
     options: ValidationOptions,
     scale: Option<Scale>,
+    /// Which way a benchmark column runs, once a sample has shown it.
+    benchmark_scale: Option<Scale>,
     base: Option<Base>,
     /// Whether the base is the sample that the card was fitted on.
     has_development: bool,
@@ -102,7 +101,16 @@ impl Validation {
         let (base, own) = fitted.map(|card| remembered(card, &options)).unzip();
         let (scale, has_development) = (score.scale(), base.is_some());
         let samples = own.into_iter().collect();
-        Ok(Self { score, options, scale, base, has_development, samples, warnings: Vec::new() })
+        Ok(Self {
+            score,
+            options,
+            scale,
+            benchmark_scale: None,
+            base,
+            has_development,
+            samples,
+            warnings: Vec::new(),
+        })
     }
 
     /// Adds a sample, and each of its periods as a group. A row's outcome is unknown if its target
@@ -121,7 +129,14 @@ impl Validation {
         if self.base.is_none() && parts[0].scores.cells.is_empty() {
             fail!(Data, "the data has no rows, and the first sample is the base of the bands");
         }
-        let benchmarks = self.benchmarks(&coded, &reading, &parts[0].scores, &layout)?;
+        let cutoffs = self.options.cutoff.map_or_else(|| layout.cutoffs.clone(), |it| vec![it]);
+        let benchmarks = match &self.options.benchmark {
+            Some(other) => {
+                let rival = (other, &mut self.benchmark_scale);
+                Benchmark::of_parts(&coded, (&reading, &parts[0].scores), rival, &cutoffs)?
+            }
+            None => Vec::new(),
+        };
         let base = self.base.get_or_insert_with(|| Base::new(layout, &parts[0]));
         let groups = [None].into_iter().chain(reading.groups().into_iter().map(Some));
         let (first, mut benchmarks) = (self.samples.len(), benchmarks.into_iter());
@@ -139,32 +154,6 @@ impl Validation {
         self.scale = Some(reading.scale);
         self.warnings.extend(warnings);
         Ok(())
-    }
-
-    /// The benchmark on the whole table and on each group, if there is one.
-    fn benchmarks(
-        &self,
-        table: &CodedTable,
-        own: &Reading,
-        scores: &Scores,
-        layout: &Layout,
-    ) -> Result<Vec<Benchmark>> {
-        let Some(benchmark) = &self.options.benchmark else { return Ok(Vec::new()) };
-        let reading = Reading::new(table, benchmark, None)?;
-        let mut parts: Vec<Scores> =
-            reading.parts(None)?.0.into_iter().map(|it| it.scores).collect();
-        // A column that was read the wrong way round would make any score look better than it.
-        let is_guessed = matches!(benchmark, Score::Column(it) if it.higher_is_riskier.is_none() && it.scaling.is_none());
-        let is_backward = |it: Ranking| it.gini < -Z_95 * it.std_error.unwrap_or(1.0);
-        if is_guessed && parts[0].ranking.is_some_and(is_backward) {
-            let scale = Scale::Order { higher_is_riskier: !reading.scale.higher_is_riskier() };
-            parts = parts.into_iter().map(|it| Scores::from_cells(it.cells, scale)).collect();
-        }
-        let reader = Reader::new(vec![own.source.clone(), reading.source], table.table);
-        let cutoffs = self.options.cutoff.map_or_else(|| layout.cutoffs.clone(), |it| vec![it]);
-        let reader = reader.without_inferred(table.table);
-        let whole = Benchmark::paired(table, reader, [scores, &parts[0]], &cutoffs)?;
-        Ok([whole].into_iter().chain(parts[1..].iter().map(Benchmark::unpaired)).collect())
     }
 
     /// Each sample, followed by its groups.

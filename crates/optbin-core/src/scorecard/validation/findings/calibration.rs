@@ -107,6 +107,9 @@ impl Review<'_> {
             Some((&grades[at], miss))
         };
         let mut misses: Vec<_> = (0..grades.len()).filter_map(miss).collect();
+        if noun == "band" {
+            misses.reverse();
+        }
         let tested = misses.len();
         let fit = self.sample.test(TestKind::HosmerLemeshow).and_then(|test| test.p_value);
         // Once the bands fail together, each may be named at the usual level.

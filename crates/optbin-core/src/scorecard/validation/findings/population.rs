@@ -53,7 +53,7 @@ impl Review<'_> {
                 "few rows",
                 Severity::Low,
                 format!(
-                    "The {rarer} number only {rows:.0}, so the tests can show only gross faults."
+                    "There are few {rarer} ({rows:.0}), so the tests can show only gross faults."
                 ),
             )
         } else if rates.unknown > 0.0 {
