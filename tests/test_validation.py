@@ -259,6 +259,11 @@ def test_rows_with_no_group_are_one(cards):
     assert summary.row(-1)[1:3] == ("(missing)", TEST["housing"].null_count())
 
 
+def test_pandas_gives_the_same_groups(cards):
+    found, wanted = (cards[0].validate({"test": it}, by="month") for it in (TEST.to_pandas(), TEST))
+    assert_frame_equal(found.summary(), wanted.summary())
+
+
 def test_the_features_share_out_the_shift_of_the_mean_score(cards):
     young = TEST.filter(pl.col("age") < 30)
     found = cards[0].validate({"young": young})

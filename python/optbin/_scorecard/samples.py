@@ -109,6 +109,8 @@ def validated(
     def add(name: str, data: Any, target: Any, weights: Any, weight_type: Any, by: Any) -> None:
         own = roles(data, target, weights, weight_type, None if by is False else by)
         frame = open_table(data)
+        if isinstance(by, list | tuple) and by and all(str(it) in frame for it in by):
+            raise TypeError("`by` takes one column; join several into one first")
         names = dict.fromkeys([*columns, *([_INFERRED] if _INFERRED in frame else [])])
         # The way out that `rows_of` names for an absent target depends on the periods.
         if isinstance(own.target, str) and own.target not in frame:
@@ -141,6 +143,8 @@ def _number(name: str, given: Any) -> float:
     if isinstance(given, bool) or not isinstance(given, Real):
         together = "" if name == "cutoff" else "; give `points`, `odds` and `pdo` together"
         raise TypeError(f"`{name}` must be a number, not {given!r}{together}")
+    if not np.isfinite(float(given)):
+        raise ValueError(f"`{name}` can't be {given}; give a finite number")
     return float(given)
 
 

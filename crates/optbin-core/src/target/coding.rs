@@ -346,6 +346,13 @@ fn classes(found: &LabelCounts, options: &TargetOptions) -> Result<TargetInfo> {
         }
         return info(TargetKind::Multiclass, labels);
     }
+    if labels.len() > 2 && options.keeps_unknown {
+        fail!(
+            Target,
+            "the target holds {}; recode it to two classes, with null for an unknown outcome",
+            listed()
+        );
+    }
     if labels.len() > 2 {
         fail!(
             Target,

@@ -109,7 +109,11 @@ impl<'r> Reading<'r> {
         let name = self.table.table.periods().and_then(|role| role.name.as_ref());
         let is_feature = name.is_some_and(|name| self.source.features().contains(name));
         let is_period = !is_feature && values.iter().all(is_time);
-        let named = values.iter().map(|value| Group { label: value.to_string(), is_period });
+        // pandas holds dates as moments, whose time of day says nothing.
+        let texts: Vec<String> = values.iter().map(Value::to_string).collect();
+        let days: Option<Vec<_>> =
+            texts.iter().map(|it| Some(it.strip_suffix(" 00:00:00")?.to_owned())).collect();
+        let named = days.unwrap_or(texts).into_iter().map(|label| Group { label, is_period });
         named.chain([Group { label: "(missing)".to_owned(), is_period: false }]).collect()
     }
 }

@@ -24,6 +24,8 @@ impl Miss {
     /// them, so it has their noise, which no size of the new sample takes away.
     fn of(rates: &Rates, fitted: Option<&Rates>, allowed: f64) -> Option<Self> {
         let ([others, events], p) = (rates.trials, rates.expected_in_trials()?);
+        // A rate of 0 or 1 that was expected has no test.
+        rates.z()?;
         let log_ratio = ((events + 0.5) / (others + 0.5)).ln() - logit(p) - allowed;
         let noise = |[others, events]: [f64; 2]| 1.0 / (others + 0.5) + 1.0 / (events + 0.5);
         let variance = noise(rates.trials) + fitted.map_or(0.0, |it| noise(it.trials));
