@@ -41,6 +41,7 @@ def of_samples(found):
 
 FAILURES = [
     (TEST.with_columns(Y.shuffle(0)), "discrimination", "no better than chance"),
+    (TEST.with_columns(Y.shuffle(0)).filter(pl.col("age") < 40), "discrimination", "chance"),
     (partly_erased(TEST), "discrimination", "a loss of"),
     (TEST.with_columns(default=1 - Y), "discrimination", "the wrong way round"),
     (with_events(TEST, 2.2), "calibration", "understates the risk"),

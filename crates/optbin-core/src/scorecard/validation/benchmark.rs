@@ -46,8 +46,8 @@ impl Benchmark {
         let reading = Reading::new(table, other, *known)?;
         let mut parts: Vec<Scores> =
             reading.parts(None)?.0.into_iter().map(|it| it.scores).collect();
-        let is_open = known.is_none()
-            && matches!(other, Score::Column(it) if it.higher_is_riskier.is_none() && it.scaling.is_none());
+        let is_unsaid = matches!(other, Score::Column(it) if it.higher_is_riskier.is_none());
+        let is_open = known.is_none() && is_unsaid && other.scale().is_none();
         let is_sure = |it: &Ranking| it.std_error.is_some_and(|error| it.gini.abs() > Z_95 * error);
         if let Some(ranking) = parts[0].ranking.filter(|it| is_open && is_sure(it)) {
             let higher_is_riskier = reading.scale.higher_is_riskier() == (ranking.gini > 0.0);

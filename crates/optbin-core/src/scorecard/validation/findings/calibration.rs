@@ -1,6 +1,6 @@
 //! Whether events come at the rates that the scores imply, overall and by band or grade.
 
-use super::{Note, Review, Severity, percent};
+use super::{EFFECT, Note, Review, Severity, percent};
 use crate::scorecard::validation::{Rates, TestKind};
 use crate::stats::logistic::logit;
 use crate::stats::two_sided_p;
@@ -81,7 +81,8 @@ impl Review<'_> {
             _ => return None,
         };
         let mut text = format!(
-            "The event rate is {}, so the score {} the risk. The rate's 95% interval is {:.2}% to {:.2}%.",
+            "The event rate is {}, so the score {} the risk. The rate's 95% interval is {:.2}% \
+             to {:.2}%.",
             against_expected(rates)?,
             if is_above { "understates" } else { "overstates" },
             100.0 * low,
@@ -89,11 +90,12 @@ impl Review<'_> {
         );
         if self.intended_miss().is_some() {
             severity = Severity::Low;
-            text += " The card's calibration put its own rows as far off, so this is as intended if the sample was drawn like them.";
+            text += " The card's calibration put its own rows as far off, so this is as intended \
+             if the sample was drawn like them.";
         }
         Some(
             Note::new("rate", severity, SUBJECT, text)
-                .weighing(1.0 + miss.log_ratio.abs().min(0.99)),
+                .weighing(EFFECT + miss.log_ratio.abs().min(0.99)),
         )
     }
 
@@ -123,7 +125,8 @@ impl Review<'_> {
         let far = misses.iter().filter(|(_, miss)| miss.reaches(FACTORS[0], self.chance)).count();
         let severity = if 2 * far >= tested && far > 1 { Severity::High } else { Severity::Medium };
         let mut text = format!(
-            "The event rate is off in {} of {} ({}), which hold {} of the rows. In {noun} {} it is {}.",
+            "The event rate is off in {} of {} ({}), which hold {} of the rows. In {noun} {} it \
+             is {}.",
             misses.len(),
             counted(tested, noun),
             some_of(misses.iter().map(|(grade, _)| &grade.name)),

@@ -21,7 +21,8 @@ pub(super) fn notes(card: &Scorecard, is_untried: bool) -> Vec<Note> {
     let mut add =
         |severity, subject: &str, text| notes.push(Note::new("card", severity, subject, text));
     if is_untried {
-        let text = "Performance was measured only on the rows of the fit. Give a sample that the card has not seen, with its outcomes.";
+        let text = "Performance was measured only on the rows of the fit. Give a sample that the \
+         card has not seen, with its outcomes.";
         add(Severity::Medium, SCORE, text.to_owned());
     }
     for (at, (binning, term)) in card.terms().enumerate() {
@@ -30,7 +31,8 @@ pub(super) fn notes(card: &Scorecard, is_untried: bool) -> Vec<Note> {
         if let Method::Woe(regression) = &card.parts().method {
             let slope = &regression.slopes[at];
             if slope.coefficient < 0.0 {
-                let text = "Its coefficient has the wrong sign, so its riskier bins score as the safer ones.";
+                let text = "Its coefficient has the wrong sign, so its riskier bins score as the \
+                 safer ones.";
                 add(Severity::Medium, text.to_owned());
             } else if slope.p_value() >= 0.05 {
                 let text = format!(

@@ -2,7 +2,7 @@
 
 use std::f64::consts::SQRT_2;
 
-use super::{Note, Review, Severity, percent};
+use super::{CAUSE, EFFECT, Note, Review, Severity, percent};
 use crate::scorecard::validation::rates::upper_tail;
 use crate::scorecard::validation::{Sample, TestKind};
 use crate::stats::critical_z;
@@ -10,6 +10,8 @@ use crate::stats::critical_z;
 const SUBJECT: &str = "discrimination";
 /// The shares of the Gini whose loss is of high and of medium severity.
 const LOSSES: [f64; 2] = [0.1, 0.05];
+/// The loss that leaves next to nothing.
+const COLLAPSE: f64 = 0.8;
 /// The parameters that a bin counts as, since its cuts were searched for. Measured in simulation.
 const SEARCHED: f64 = 1.5;
 /// The share by which the Gini that fitting adds may differ from its estimate.
@@ -58,13 +60,16 @@ impl Review<'_> {
         let [low, high] = now.interval()?;
         let measured = format!("{:.2} (95% interval {low:.2} to {high:.2})", now.gini);
         let note = |severity, loss: f64, text| {
-            Some(Note::new("gini", severity, SUBJECT, text).weighing(1.0 + loss.min(1.0)))
+            // No mere drift of a feature explains a score that has stopped ranking.
+            let gravity = if loss < COLLAPSE { EFFECT + loss } else { CAUSE + 0.4 };
+            Some(Note::new("gini", severity, SUBJECT, text).weighing(gravity))
         };
         let before = self.base.and_then(|base| Some((base, base.summary.ranking?.gini)));
         let Some((base, before)) = before.filter(|(_, gini)| *gini >= USELESS) else {
             let text = match high {
                 ..0.0 => format!(
-                    "The score ranks the wrong way round: its Gini is {measured}. Check which way is safer, and which class is the event."
+                    "The score ranks the wrong way round: its Gini is {measured}. Check which \
+                     way is safer, and which class is the event."
                 ),
                 ..USELESS => format!(
                     "The score hardly tells events from non-events: its Gini is {measured}."
@@ -93,7 +98,8 @@ impl Review<'_> {
         }
         if before - fair >= 0.01 {
             text += &format!(
-                " The card was fitted to those rows, which alone explains a fall to about {fair:.2}."
+                " The card was fitted to those rows, which alone explains a fall to about \
+                 {fair:.2}."
             );
         }
         let is_medium = has_lost(fair, LOSSES[usize::from(!self.is_segment())]);
@@ -111,11 +117,12 @@ impl Review<'_> {
             _ => return None,
         };
         let text = format!(
-            "The benchmark ranks better, with a Gini of {:.3} against {own:.3}. The 95% interval of its lead is {:.3} to {:.3}.",
+            "The benchmark ranks better, with a Gini of {:.3} against {own:.3}. The 95% interval \
+             of its lead is {:.3} to {:.3}.",
             own - gain,
             -high,
             -low
         );
-        Some(Note::new("benchmark", severity, "benchmark", text).weighing(1.0 - gain))
+        Some(Note::new("benchmark", severity, "benchmark", text).weighing(EFFECT - gain))
     }
 }

@@ -9,6 +9,7 @@ mod discrimination;
 mod features;
 mod model;
 mod population;
+mod power;
 mod repeats;
 
 pub use model::model_findings;
@@ -55,10 +56,15 @@ struct Note {
     severity: Severity,
     subject: String,
     text: String,
-    /// Orders the notes of one severity. A fault in a feature is above 2, since it is the cause of
-    /// what the score then shows; the score's own faults lie between 1 and 2.
+    /// Orders the notes of one severity: one of the tiers below, plus the size of the effect.
     gravity: f64,
 }
+
+/// The tiers of gravity. A fault in a feature is the cause of what the score then shows, and a
+/// broken feed is the cause of all else.
+const EFFECT: f64 = 1.0;
+const CAUSE: f64 = 2.0;
+const BROKEN: f64 = 4.0;
 
 impl Note {
     fn new(check: &'static str, severity: Severity, subject: &str, text: String) -> Self {

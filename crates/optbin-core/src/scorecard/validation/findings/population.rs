@@ -1,6 +1,6 @@
 //! Who is in the sample: what it can't show, how its scores have moved, and where they crowd.
 
-use super::{Note, Review, SCORE, Severity, percent};
+use super::{EFFECT, Note, Review, SCORE, Severity, percent};
 use crate::scorecard::validation::{Drift, TestKind};
 use crate::stats::ShiftSize;
 
@@ -38,7 +38,8 @@ impl Review<'_> {
                 "The sample has no rows, so nothing can be measured.".to_owned(),
             )
         } else if rates.event_rate.is_none() {
-            let text = "No outcome is known, so only shares and drift are measured, and not discrimination or calibration.";
+            let text = "No outcome is known, so only shares and drift are measured, and not \
+             discrimination or calibration.";
             ("no outcomes", Severity::Low, text.to_owned())
         } else if events.min(others) == 0.0 {
             let severity = if is_whole { Severity::Medium } else { Severity::Low };
@@ -59,7 +60,8 @@ impl Review<'_> {
         } else if rates.unknown > 0.0 {
             let share = percent(rates.unknown / rates.count);
             let text = format!(
-                "The outcome of {share} of the rows is not known. They count for shares and drift, and not for rates or the Gini."
+                "The outcome of {share} of the rows is not known. They count for shares and \
+                 drift, and not for rates or the Gini."
             );
             ("unknown", Severity::Low, text)
         } else {
@@ -74,7 +76,8 @@ impl Review<'_> {
         let [before, now] = [base.summary.mean_score?, self.sample.summary.mean_score?];
         let digits = if before.abs() < 10.0 { 3 } else { 1 };
         let mut text = format!(
-            "The scores show a {} shift from {} (PSI {:.2}). Their mean went from {before:.digits$} to {now:.digits$}",
+            "The scores show a {} shift from {} (PSI {:.2}). Their mean went from \
+             {before:.digits$} to {now:.digits$}",
             drift.shift, base.name, drift.psi
         );
         let shifts = self.sample.features.iter().filter_map(|it| Some((it, it.points_shift?)));
@@ -84,7 +87,7 @@ impl Review<'_> {
         }
         Some(
             Note::new("drift", severity, SCORE, text + ".")
-                .weighing(1.0 + drift.psi.min(1.0) / 10.0),
+                .weighing(EFFECT + drift.psi.min(1.0) / 10.0),
         )
     }
 
@@ -96,7 +99,8 @@ impl Review<'_> {
         let error = (share * (1.0 - share) / self.sample.summary.rates.real_rows).sqrt();
         let index = self.sample.test(TestKind::Concentration)?.estimate?;
         let text = format!(
-            "Grade {} holds {} of the rows, so the {} grades tell few of them apart (HHI {index:.2}).",
+            "Grade {} holds {} of the rows, so the {} grades tell few of them apart (HHI \
+             {index:.2}).",
             grade.name,
             percent(share),
             grades.len()

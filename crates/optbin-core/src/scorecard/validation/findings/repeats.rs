@@ -1,6 +1,6 @@
 //! Joins what is found again and again over periods into one finding, and orders the findings.
 
-use super::{Finding, Note};
+use super::{CAUSE, Finding, Note};
 use crate::util::messages::some_of;
 
 /// More samples than this are taken for a series, whatever their names.
@@ -26,7 +26,7 @@ pub(super) fn joined(mut notes: Vec<(Place, Note)>, samples: usize) -> Vec<Findi
     let finding = |mut set: Vec<(Place, Note)>| {
         // The whole sample speaks for the score, and the worst period for a fault in a feature.
         let rank = |(place, note): &(Place, Note)| {
-            (note.severity as u8, is_group(place) && note.gravity < 2.0)
+            (note.severity as u8, is_group(place) && (note.check == "gini" || note.gravity < CAUSE))
         };
         let order = |a: &usize, b: &usize| {
             let (a, b) = (&set[*a], &set[*b]);
