@@ -141,3 +141,21 @@ def test_weak_and_overlapping_features_and_edits_are_findings():
     )
     assert "overlaps" in said["twin"] and "only on the rows of the fit" in said["score"]
     assert "not significant" in said["noise"] and "without a reason" in said["noise"]
+
+
+def test_a_calibration_is_no_fault(card):
+    calibrated = card.calibrate(rate=0.04, reason="the long-run rate")
+    assert "calibration" not in calibrated.validate().findings()["subject"]
+    ((severity, _, _, text),) = of_samples(calibrated.validate({"new": TEST})).rows()
+    assert severity == "low" and "as intended" in text
+    assert calibrated.validate({"new": with_events(TEST, 2)}).findings()["severity"][0] == "high"
+
+
+def test_overrides_and_crowded_grades_are_findings(card):
+    edited = card.set_points("age", 0, "neutral", reason="fair lending")
+    edited = edited.set_points("housing", 0, "neutral")
+    edited = edited.with_grades({"A": 0.01, "B": 0.015, "C": 0.3, "D": 1})
+    found = {row[2]: row for row in edited.validate({"new": TEST}).findings().rows()}
+    assert found["age"][0] == "low" and "fair lending" in found["age"][3]
+    assert found["housing"][0] == "medium" and "No reason" in found["housing"][3]
+    assert "Grade C holds" in found["grades"][3]

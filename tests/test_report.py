@@ -3,6 +3,7 @@
 import base64
 import datetime as dt
 import hashlib
+import math
 import re
 import warnings
 from html.parser import HTMLParser
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 
 import openpyxl
 import optbin
+import pandas as pd
 import polars as pl
 import pytest
 from openpyxl.utils.escape import unescape
@@ -51,7 +53,7 @@ class Page(HTMLParser):
 def sheets(path):
     book = openpyxl.load_workbook(path)
     kinds = {cell.data_type for sheet in book for row in sheet for cell in row}
-    assert kinds <= {"s", "n"} and not any(sheet._hyperlinks for sheet in book)
+    assert kinds <= {"s", "n", "b"} and not any(sheet._hyperlinks for sheet in book)
     return {sheet.title: list(sheet.values) for sheet in book}
 
 
@@ -138,6 +140,21 @@ def test_the_author_adds_sections_and_a_sign_off(tmp_path, reported):
         card.report(tmp_path / "card.html", sections=["Purpose"])
 
 
+def test_a_deployed_card_reports_its_grades_reasons_and_edits(tmp_path, reported):
+    card = reported[0].with_grades({"<A>": 0.05, "B": 1}).with_reasons(codes={"age": "Age <b>"})
+    card = card.set_points("age", 0, "neutral", reason="fair lending")
+    imported = optbin.from_points(card.points()).with_grades({"<A>": 0.05, "B": 1})
+    card.report(tmp_path / "card.html", reported[1])
+    cells = {cell for row in Page(tmp_path / "card.html").rows for cell in row}
+    assert {"<A>", "Age <b>", "fair lending", f"{card.correlations().row(0)[2]:.2f}"} <= cells
+    for samples in (None, reported[1]):
+        for name in ("old.xlsx", "old.html"):
+            imported.report(tmp_path / name, samples, target="default")
+        cells = {cell for row in Page(tmp_path / "old.html").rows for cell in row}
+        assert {f"{points:.2f}" for points in card.points()["points"]} <= cells
+        assert not {"development", "nan", "nan%"} & cells
+
+
 def test_real_rows_stand_beside_weighted_ones(tmp_path):
     data = rows(N).with_columns(w=10 - 9 * pl.col("y"))
     card = optbin.scorecard(optbin.obwoe(data, "y", weights="w"), data)
@@ -175,13 +192,22 @@ def test_the_workbook_holds_the_tables_as_numbers(reported):
     }
     for name, table in tables.items():
         assert found[name][0] == tuple(table.columns)
-        # The file keeps 16 digits.
+        # The file keeps 16 digits, and leaves open ends empty.
+        table = table.with_columns(pl.selectors.float().replace([-math.inf, math.inf], None))
         rounded = [
             [float(f"{x:.16g}") if isinstance(x, float) else x for x in row] for row in table.rows()
         ]
         assert list(map(list, found[name][1:])) == rounded
     assert ("scorecard", None, "pdo", 20) in found["Settings"]
     assert ("binning", "bureau_score", "special_values", "[-999]") in found["Settings"]
+
+
+def test_the_workbooks_points_give_the_card_back(reported):
+    card, samples, folder = reported
+    again = optbin.from_points(pd.read_excel(folder / "card.xlsx", "Points"))
+    assert again.score(samples["test"]).to_list() == pytest.approx(
+        list(card.score(samples["test"]))
+    )
 
 
 def test_text_stays_text_on_the_page(awkward):

@@ -455,3 +455,40 @@ def test_a_validation_can_be_pickled_and_printed(cards):
     found = cards[0].validate({"<b>": TEST.with_columns(pl.col("default").reverse())})
     assert_frame_equal(pickle.loads(pickle.dumps(found)).findings(), found.findings())
     assert "high: discrimination in <b>" in repr(found) and "<b>" not in found._repr_html_()
+
+
+GRADES = {"A": 0.03, "B": 0.08, "C": 0.2, "D": 1}
+
+
+@pytest.mark.parametrize("whole_points", [False, True])
+@pytest.mark.parametrize("higher_is", ["safer", "riskier"])
+def test_grades_and_cutoffs_hold_in_both_directions(cards, large, higher_is, whole_points):
+    model = optbin.obwoe(TRAIN, "default", FEATURES, pairs=[("age", "income")])
+    scale = {"higher_is": higher_is, "whole_points": whole_points, "base_points": True}
+    card = optbin.scorecard(model, TRAIN, **scale).with_grades(GRADES)
+    samples, sign = {"test": TEST, "large": large}, 1 if higher_is == "safer" else -1
+    found = card.validate(samples)
+    for name, data in (samples | ({"development": TRAIN} if whole_points else {})).items():
+        rows = data.select("default", grade=card.grade(data).cast(str), score=card.score(data))
+        wanted = rows.group_by("grade").agg(count=pl.len(), count_pos=pl.sum("default"))
+        grades = found.grades().filter(sample=name).select(wanted.columns)
+        assert_frame_equal(grades, wanted.sort("grade"), check_dtypes=False)
+        known, summary = rows.drop_nulls(), found.summary().filter(sample=name)
+        gini = 2 * roc_auc_score(known["default"], -sign * known["score"]) - 1
+        assert summary["gini"][0] == pytest.approx(gini, abs=1e-6)
+        assert summary["mean_score"][0] == pytest.approx(rows["score"].mean())
+        for row in found.cutoffs().filter(sample=name).rows(named=True):
+            is_approved = (rows["score"] >= row["cutoff"]) == (sign > 0)
+            assert row["approval_rate"] == pytest.approx(is_approved.mean())
+        assert found.calibration().filter(sample=name)["expected_rate"].is_sorted(descending=True)
+
+
+def test_an_imported_card_takes_the_first_sample_as_its_base(cards):
+    imported = optbin.from_points(cards[0].points(), points=600, odds=50, pdo=20)
+    edges = {"bands": [540, 560, 580], "cutoffs": [550], "target": "default"}
+    found = imported.validate({"train": TRAIN, "test": TEST}, **edges)
+    wanted = cards[0].validate({"test": TEST}, **edges)
+    assert found.summary()["sample"].to_list() == ["train", "test"]
+    for name in ("summary", "bands", "features"):
+        assert_frame_equal(*(getattr(it, name)().drop("sample") for it in (found, wanted)))
+    assert imported.validate().summary().is_empty()

@@ -9,8 +9,9 @@ from typing import Any
 _PERCENT = (".2%", "0.00%")
 _P_VALUES = ("p_value", "jeffreys_p", "binomial_p", "gini_change_p", "fit_p", "psi_p")
 _BY_NAME = {
-    **dict.fromkeys(["value", "lower", "upper", "cutoff", "bound"], (",.10g", "General")),
+    **dict.fromkeys(["value", "lower", "upper", "cutoff"], (",.10g", "General")),
     **dict.fromkeys(["points", "points_low", "points_high", "z", "vif"], (",.2f", "0.00")),
+    **dict.fromkeys(["min_score", "max_score", "baseline"], (",.2f", "0.00")),
     **dict.fromkeys(["points_shift", "statistic", "mean_score"], (",.2f", "0.00")),
     **dict.fromkeys(["gini_ratio", "approval_ratio", "correlation"], (".2f", "0.00")),
     **dict.fromkeys(["likelihood_lost", "likelihood_gained"], (",.1f", "#,##0.0")),

@@ -90,13 +90,24 @@ def of_scorecard(
     model = card.model
     found = {sheet: validation._table(name, "polars") for sheet, name in _SHEETS.items()}
     facts = [*_data(model), *_fit(card, found["Validation"]), *_source(card._core.to_json())]
+    settings = _settings(model, card.params)
+    if card.params["method"] == "imported":
+        settings = settings.filter(step="scorecard")
     tables = {
         "Findings": validation.findings(frame="polars"),
         **own,
         "Data": _facts(facts),
-        "Settings": _settings(model, card.params),
+        "Settings": settings,
         **_method(card),
         "Points": card.points(frame="polars"),
+        **_filled(
+            {
+                "Grades": card.grades(frame="polars"),
+                "Reasons": card.reason_codes(frame="polars"),
+                "Correlations": card.correlations(frame="polars"),
+                "Card edits": card.edits(frame="polars"),
+            }
+        ),
         "Dropped": card.dropped(frame="polars"),
         **_filled(found),
         **_features(model),
@@ -122,6 +133,8 @@ def _fit(card: Scorecard, summary: pl.DataFrame) -> Iterator[tuple[str, Any]]:
 
 def _method(card: Scorecard) -> dict[str, pl.DataFrame]:
     """How the points were found, and the steps by which the features were chosen, if any."""
+    if card.params["method"] == "imported":
+        return {}
     if card.params["method"] == "joint":
         tables = {"Importance": card.importance(frame="polars")}
     else:
@@ -151,6 +164,8 @@ def _data(model: Model) -> Iterator[tuple[str, Any]]:
         yield "Type of target", params["target_type"]
         if "event" in params:
             yield "Event", str(params["event"])
+        if not table["count"].sum():
+            break
         yield "Rows binned", table["count"].sum()
         if "count_pos" in table:
             yield "Events binned", table["count_pos"].sum()

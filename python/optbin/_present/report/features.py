@@ -39,14 +39,19 @@ def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[s
             binning, own = report.model[name], rates.get(name, [])
             table: pl.DataFrame = binning.table(frame="polars")
             levels = table.select("bin_id", "categories").drop_nulls().rows()
-            is_drawn = binning.type == "pair" and pairs < MOST_DRAWN
+            # An imported card may have no rows, and then no statistics either.
+            is_counted = table["count"].sum() > 0
+            columns = table.columns if is_counted else ["bin_id", "bin"]
+            is_drawn = is_counted and binning.type == "pair" and pairs < MOST_DRAWN
             pairs += is_drawn
             has_samples = len({row["label"] for row in own if row["event_rate"] is not None}) > 1
             yield {
                 **summaries[name],
                 "name": name,
                 "dropped": name in dropped,
-                "bins": grids(table.drop("feature", "count_neg", FOR_PROGRAMS, strict=False), 2),
+                "bins": grids(
+                    table[columns].drop("feature", "count_neg", FOR_PROGRAMS, strict=False), 2
+                ),
                 "rates": matrix(own, "bin_id", rate_in_percent) if has_samples else [],
                 "levels": [pair for pair in levels if len(pair[1]) > _IN_A_LABEL],
                 "chart": _chart(binning, table, own) if at < most_charts else None,
@@ -78,6 +83,9 @@ def _chart(binning: Binning, table: pl.DataFrame, rates: list[dict[str, Any]]) -
             sketch.Line(f"class {it[len(measure) + 1 :]}", table[it].to_list()) for it in names
         ]
     shares = table["share"].fill_nan(0).fill_null(0).to_list()
+    if rates and not any(shares):
+        first = {row["bin_id"]: row["share"] for row in rates if row["label"] == rates[0]["label"]}
+        shares = [first.get(at) or 0 for at in range(table.height)]
     joined = 0 if binning.type == "pair" else binning.n_bins
     return (
         sketch.chart(shares, joined, lines, measure.replace("_", " "))

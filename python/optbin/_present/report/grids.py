@@ -41,7 +41,7 @@ def _cell(text: str, is_number: bool, mark: str = "") -> Cell:
 def grids(table: pl.DataFrame, keys: int = 1, keep_empty: bool = False) -> list[Grid]:
     """A table without its empty columns. One too wide is cut, and repeats its first `keys`."""
     columns = []
-    for column in table:
+    for column in table.fill_nan(None):
         is_idle = column.name == "count_unknown" and not column.sum()
         if keep_empty or (column.null_count() < len(column) and not is_idle):
             is_number, name = column.dtype.is_numeric(), column.name

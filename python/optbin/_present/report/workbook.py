@@ -79,8 +79,10 @@ def _column(sheet: Any, at: int, column: pl.Series, style: Any) -> None:
     for row, value in enumerate(column, start=1):
         if value is None or (isinstance(value, float) and not math.isfinite(value)):
             continue
+        if isinstance(value, bool):
+            sheet.write_boolean(row, at, value, style("General"))
         # Excel holds only floats, so a longer integer would lose its last digits.
-        if isinstance(value, float) or (type(value) is int and abs(value) <= 2**53):
+        elif isinstance(value, float) or (type(value) is int and abs(value) <= 2**53):
             sheet.write_number(row, at, value, style(number_format(column.name, value)[1]))
         else:
             _text(sheet, row, at, str(value), style("@"))

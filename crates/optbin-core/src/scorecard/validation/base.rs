@@ -21,14 +21,11 @@ impl Layout {
         let bands = options.bands.among(base);
         let cutoffs = ascending(options.cutoffs.among(base).into_iter().chain(options.cutoff));
         // With an edge on both sides of a bound, it is no matter which grade the bound is in.
-        let bounds = card.into_iter().flat_map(grade_bounds).flat_map(|x| [x, x.next_up()]);
+        let grades = card.into_iter().flat_map(|card| &card.parts().grades);
+        let bounds = grades.flat_map(|it| [it.bound, it.bound.next_up()]).filter(|x| x.is_finite());
         let edges = ascending(bands.iter().chain(&cutoffs).copied().chain(bounds));
         Self { bands, cutoffs, edges }
     }
-}
-
-fn grade_bounds(_card: &Scorecard) -> Vec<f64> {
-    Vec::new()
 }
 
 /// One sample or group, as counted.
@@ -74,8 +71,17 @@ impl Base {
             share: ratio(rates.count, scores.total.count()),
             rates,
         };
-        let numbered = bands.iter().enumerate().rev();
-        let grades = numbered.map(|(at, band)| grade((at + 1).to_string(), band.rates)).collect();
+        let grades = match card.filter(|card| !card.parts().grades.is_empty()) {
+            Some(card) => {
+                let rates = |at: usize| scores.rates(|score| card.grade_of(score) == at);
+                let named = card.parts().grades.iter().enumerate();
+                named.map(|(at, it)| grade(it.name.clone(), rates(at))).collect()
+            }
+            None => {
+                let numbered = bands.iter().enumerate().rev();
+                numbered.map(|(at, band)| grade((at + 1).to_string(), band.rates)).collect()
+            }
+        };
         Sample {
             name: name.to_owned(),
             group: None,

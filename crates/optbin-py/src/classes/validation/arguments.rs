@@ -50,8 +50,13 @@ impl GivenScore {
                 "`event` can't be {event}; give one label of the target"
             )));
         }
-        let scaling =
-            scale.map(|[points, odds, pdo]| Scaling { points, odds, pdo, ..Scaling::default() });
+        let scaling = scale.map(|[points, odds, pdo]| Scaling {
+            points,
+            odds,
+            pdo,
+            higher_is_riskier: higher_is_riskier == Some(true),
+            ..Scaling::default()
+        });
         Ok(Score::Column(ScoreColumn { name, higher_is_riskier, scaling, event: label }))
     }
 }

@@ -2,17 +2,41 @@
 
 use super::model::{self, sentence};
 use super::{Note, SCORE, Severity};
-use crate::scorecard::{Method, Scorecard};
+use crate::scorecard::{CardAction, CardEdit, Method, Scorecard};
 
 /// From this variance inflation factor on, a feature mostly repeats the others.
 const OVERLAP: f64 = 5.0;
+/// From this correlation on, two features say much the same.
+const ALIKE: f64 = 0.7;
+/// An override that costs this much Gini calls for an answer, whatever its reason.
+const COSTLY: f64 = 0.01;
 
-pub(super) fn is_calibrated(_card: &Scorecard) -> bool {
-    false
+pub(super) fn is_calibrated(card: &Scorecard) -> bool {
+    card.parts().edits.iter().any(|edit| edit.action == CardAction::Calibrate)
 }
 
-pub(super) fn has_grades(_card: &Scorecard) -> bool {
-    false
+pub(super) fn has_grades(card: &Scorecard) -> bool {
+    !card.parts().grades.is_empty()
+}
+
+fn of_edit(edit: &CardEdit) -> Option<Note> {
+    let mut text = format!("An edit {}.", edit.change);
+    let ginis =
+        edit.gini_before.zip(edit.gini_after).filter(|_| edit.action == CardAction::Override);
+    if let Some((before, after)) = ginis {
+        text += &format!(" The Gini went from {before:.3} to {after:.3}.");
+    }
+    text += &match &edit.reason {
+        Some(reason) => format!(" Its reason: {reason}"),
+        None => " No reason was given.".to_owned(),
+    };
+    let is_costly = ginis.is_some_and(|(before, after)| before - after >= COSTLY);
+    let severity = match (edit.action, &edit.reason) {
+        (CardAction::Override, reason) if is_costly || reason.is_none() => Severity::Medium,
+        (CardAction::Override, _) | (CardAction::Calibrate, None) => Severity::Low,
+        _ => return None,
+    };
+    Some(Note::new("edit", severity, edit.feature.as_deref().unwrap_or(SCORE), text))
 }
 
 /// `is_untried` says that no other sample has measured its discrimination.
@@ -55,6 +79,18 @@ pub(super) fn notes(card: &Scorecard, is_untried: bool) -> Vec<Note> {
             add(Severity::Medium, text);
         }
     }
-    notes.extend(card.terms().flat_map(|(binning, _)| model::notes(binning)));
+    for (first, second, r) in card.parts().correlations.iter().filter(|it| it.2.abs() >= ALIKE) {
+        add(
+            Severity::Low,
+            first,
+            format!(
+                "Its points have a correlation of {r:.2} with those of \
+         {second}."
+            ),
+        );
+    }
+    notes.extend(card.parts().edits.iter().filter_map(of_edit));
+    let counted = card.terms().filter(|_| !card.parts().development.scores.is_empty());
+    notes.extend(counted.flat_map(|(binning, _)| model::notes(binning)));
     notes
 }

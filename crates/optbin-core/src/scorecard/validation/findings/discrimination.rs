@@ -3,6 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use super::{CAUSE, EFFECT, Note, Review, Severity, percent};
+use crate::scorecard::Method;
 use crate::scorecard::validation::rates::upper_tail;
 use crate::scorecard::validation::{Sample, TestKind};
 use crate::stats::critical_z;
@@ -41,7 +42,9 @@ impl Review<'_> {
     /// For two normal classes d apart, each fitted parameter adds the sample's noise to d² on the
     /// rows of the fit, and takes about as much away on new ones.
     fn fair_gini(&self, gini: f64) -> f64 {
-        let Some(development) = self.development.filter(|_| gini > 0.0 && gini < 1.0) else {
+        let is_fitted = self.card.is_some_and(|card| card.parts().method != Method::Imported);
+        let Some(development) = self.development.filter(|_| is_fitted && gini > 0.0 && gini < 1.0)
+        else {
             return gini;
         };
         let free = |bins: usize| bins.saturating_sub(1) as f64;
