@@ -35,7 +35,8 @@ def ks(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
     name = rows["sample"][0]
     entries: list[tuple[Any, str]] = []
     for at, (column, label) in enumerate(_CLASSES):
-        style = _style.series_style(at) | {"marker": "", "drawstyle": "steps-post"}
+        style = _style.series_style(at)
+        style.update(marker="", drawstyle="steps-post")
         entries.append((ax.plot(rows["score"], rows[column], **style)[0], label))
     widest = rows.sort((pl.col("cum_pos_share") - pl.col("cum_neg_share")).abs()).row(
         -1, named=True
@@ -135,7 +136,8 @@ def _lines(ax: Axes, rows: pl.DataFrame, x: str, y: str) -> list[tuple[Any, str 
 def _cumulative(ax: Axes, title: str, rows: pl.DataFrame, summary: pl.DataFrame, x: str) -> None:
     ginis, entries = dict(summary.select("sample", "gini").rows()), []
     for own, style, label in _series(rows):
-        (line,) = ax.plot([0, *own[x]], [0, *own["cum_pos_share"]], **style | {"marker": ""})
+        style.update(marker="")
+        (line,) = ax.plot([0, *own[x]], [0, *own["cum_pos_share"]], **style)
         entries.append((line, label and f"{label}, Gini {ginis[own['sample'][0]]:.2f}"))
     ax.plot([0, 1], [0, 1], **_GUIDE)
     ax.set(xlim=(0, 1), ylim=(0, 1.01), ylabel="events")

@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from optbin._notices import require
 from optbin._scorecard import Validation

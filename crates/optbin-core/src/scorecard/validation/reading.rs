@@ -40,7 +40,7 @@ impl<'r> Reading<'r> {
             Score::Card(card) => {
                 let (scorer, scaling) = (&card.totals[0], card.parts().scaling);
                 let grid = Grid::over(scorer, scaling.cell_width());
-                let source = Source::Card(scorer.clone());
+                let source = Source::Card(Box::new(scorer.clone()));
                 return Ok(Self { table, source, grid, scale: Scale::Points(scaling) });
             }
         };

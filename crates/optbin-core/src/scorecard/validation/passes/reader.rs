@@ -21,7 +21,7 @@ const INFERRED: &str = "inferred";
 /// Where a score comes from.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Source {
-    Card(Scorer),
+    Card(Box<Scorer>),
     Column(String),
 }
 
