@@ -20,6 +20,8 @@ LIGHT, DARK, INK = "#c9d7e4", "#3f76a6", "#1a1a1a"
 _COLOURS = [INK, "#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
 _MARKERS = "osD^vPX*<>"
 _DASHES = ["-", "--", ":"]
+#: More series than this would crush a plot under their legend.
+_MOST_NAMED = 5
 
 
 def axes(ax: Axes | None, width: float, height: float) -> Axes:
@@ -38,6 +40,24 @@ def series_style(at: int) -> dict[str, Any]:
     }
 
 
+def series_styles(names: Sequence[str]) -> list[tuple[dict[str, Any], str | None]]:
+    """The style and legend entry of each series. Many get shades of one colour after the first,
+    and only the ends of that run are named."""
+    if len(names) <= _MOST_NAMED:
+        return [(series_style(at), shortened(name, 24)) for at, name in enumerate(names)]
+    shades, last = require("matplotlib", "plot").colormaps["Blues"], len(names) - 1
+    styles: list[tuple[dict[str, Any], str | None]] = []
+    for at, name in enumerate(names):
+        shade = {"color": shades(0.3 + 0.6 * at / last), "marker": ".", "linewidth": 0.8}
+        style = {**series_style(at > 0), "zorder": 3} if at in (0, last) else shade
+        styles.append((style, shortened(name, 24) if at in (0, 1, last) else None))
+    return styles
+
+
+def percentages(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+
+
 def shortened(text: Any, most: int = 36) -> str:
     """One line that keeps both ends, since names often differ only in the last letters."""
     line = " ".join(str(text).splitlines())
@@ -52,7 +72,10 @@ def title(ax: Axes, text: str) -> None:
 def legend(ax: Axes, entries: Sequence[tuple[Any, str]], most_columns: int = 4) -> None:
     """Above the axes and under the title, where it hides nothing."""
     handles, labels = zip(*entries, strict=True)
-    columns = min(most_columns, max(1, int(_inches(ax)[0] * 14) // (max(map(len, labels)) + 6)))
+    room = int(_inches(ax)[0] * 14)
+    columns = min(most_columns, max(1, room // (max(map(len, labels)) + 6)))
+    if len(labels) <= most_columns and sum(len(label) + 6 for label in labels) <= room:
+        columns = len(labels)
     box = ax.legend(
         handles,
         labels,
