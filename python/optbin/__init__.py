@@ -17,6 +17,7 @@ from optbin._notices import OptbinWarning
 from optbin._scorecard import Scorecard, Validation, scorecard
 from optbin._scorecard.importing import from_points
 from optbin._scorecard.rejects import infer_rejects
+from optbin._scorecard.samples import validate
 from optbin._selection import Selection
 
 _core.set_max_threads(_pl.thread_pool_size())
@@ -42,4 +43,5 @@ __all__ = [
     "obwoe",
     "plots",
     "scorecard",
+    "validate",
 ]

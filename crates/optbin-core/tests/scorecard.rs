@@ -1,6 +1,6 @@
 //! A card is fitted, scores and is validated in Rust, and shares its file with the model.
 
-use optbin_core::details::Edges;
+use optbin_core::validation::ValidationOptions;
 use optbin_core::{
     CardOptions, Column, ErrorKind, JointOptions, Model, Request, Scorecard, Table, TargetOptions,
 };
@@ -54,10 +54,11 @@ fn probabilities_are_the_event_rates_and_reasons_the_lost_points() {
 fn a_sample_is_validated_against_the_development_rows() {
     let (x, y) = rows();
     let table = Table::new(&[("x", Column::from(&x))]).with_target("y", &y);
-    let found = card().validate(Some(&table), &Edges::Parts(3), &Edges::Parts(3)).unwrap().summary;
+    let validation = card().validate(&[("again", &table)], ValidationOptions::default()).unwrap();
+    let found = &validation.samples()[1].summary;
     // Of the 70 by 230 pairs of an event and a non-event, these are in order, and these reversed.
     let gini = f64::from((40 * 170 + 20 * 90) - (10 * 140 + 20 * 60)) / (70.0 * 230.0);
-    assert_close(&[found.discrimination.unwrap().gini, found.psi], &[gini, 0.0]);
+    assert_close(&[found.ranking.unwrap().gini, found.drift.unwrap().psi], &[gini, 0.0]);
 }
 
 #[test]

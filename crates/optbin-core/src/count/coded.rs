@@ -42,6 +42,7 @@ impl<'t> CodedTable<'t> {
             // With no outcome there is no test that the kind of weights could mislead.
             None => TargetOptions {
                 or_counts: true,
+                keeps_unknown: options.keeps_unknown,
                 ..Coding::of_bare_rows().info.options(options.weight_type)
             },
         };

@@ -322,10 +322,30 @@ impl Stored<format::Method> for Method {
 
 impl Stored<format::Development> for Distribution {
     fn store(&self) -> format::Development {
-        let Self { rows, event_rows, discrimination, brier, scores, counts, events, expected } =
-            self.clone();
+        let Self {
+            rows,
+            event_rows,
+            discrimination,
+            gini_error,
+            brier,
+            scores,
+            counts,
+            events,
+            expected,
+        } = self.clone();
         let (gini, ks) = discrimination.map(|it| (it.gini, it.ks)).unzip();
-        format::Development { rows, event_rows, gini, ks, brier, scores, counts, events, expected }
+        format::Development {
+            rows,
+            event_rows,
+            gini,
+            gini_error,
+            ks,
+            brier,
+            scores,
+            counts,
+            events,
+            expected,
+        }
     }
 
     fn restore(stored: format::Development) -> Result<Self> {
@@ -333,6 +353,7 @@ impl Stored<format::Development> for Distribution {
             rows,
             event_rows,
             gini,
+            gini_error,
             ks,
             brier,
             scores,
@@ -341,6 +362,16 @@ impl Stored<format::Development> for Distribution {
             expected,
         } = stored;
         let discrimination = gini.zip(ks).map(|(gini, ks)| Discrimination { gini, ks });
-        Ok(Self { rows, event_rows, discrimination, brier, scores, counts, events, expected })
+        Ok(Self {
+            rows,
+            event_rows,
+            discrimination,
+            gini_error,
+            brier,
+            scores,
+            counts,
+            events,
+            expected,
+        })
     }
 }

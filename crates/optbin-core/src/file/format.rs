@@ -297,6 +297,7 @@ stored! {
         pub rows: f64,
         pub event_rows: Option<f64>,
         pub gini: Option<f64>,
+        pub gini_error: Option<f64>,
         pub ks: Option<f64>,
         pub brier: Option<f64>,
         pub scores: Vec<f64>,

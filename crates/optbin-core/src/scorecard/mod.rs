@@ -22,7 +22,6 @@ pub use deploy::{
     Calibration, CardAction, CardEdit, Counterfactuals, Direction, Import, Inference, Inferred,
     PointsRow, Side,
 };
-pub(crate) use distribution::CountScores;
 pub use distribution::Distribution;
 pub use fit::CardOptions;
 pub use grades::Grade;

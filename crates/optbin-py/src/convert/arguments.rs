@@ -65,7 +65,7 @@ impl FitArgs {
             event,
             weight_type: WeightType::parse("weight_type", &self.weight_type)?,
             or_counts: self.or_counts,
-            classes: None,
+            ..TargetOptions::default()
         };
         let Self { overrides, named, keep_copies, frame, .. } = self;
         let origin = Origin { frame, ..Origin::default() };

@@ -54,12 +54,13 @@ impl Model {
         let shift = |sample: &Sample| {
             let bins = sample.shifts(&sample.counts[0]);
             let psi = bins.iter().map(|bin| bin.psi).sum();
+            let [before, now] = sample.shares(&sample.counts[0]);
             let top = bins.iter().rev().max_by(|a, b| a.psi.total_cmp(&b.psi));
             let unseen = bins.iter().filter(|bin| bin.bin_id < 0);
             vec![Shift {
                 feature: sample.binning.feature().to_owned(),
                 psi,
-                shift: ShiftSize::of(psi),
+                shift: now.drift(&before).shift,
                 top_bin: top.map_or_else(String::new, |bin| bin.bin.clone()),
                 unseen_share: unseen.fold(0.0, |sum, bin| sum + bin.share),
             }]
@@ -77,13 +78,24 @@ impl Model {
 }
 
 impl Sample<'_> {
+    /// How the rows of the fit are spread over the places, and how these are.
+    pub(super) fn shares(&self, counts: &[Counts]) -> [Shares; 2] {
+        let (binning, target) = (self.binning, self.binning.target());
+        let fitted = binning.bins().iter().map(|bin| bin.counts.weight(target));
+        let fitted = fitted.chain(std::iter::repeat(0.0)).take(counts.len());
+        let now = counts.iter().map(|counts| counts.weight(self.info));
+        [
+            Shares::of(fitted, binning.total().rows(target)),
+            Shares::of(now, self.total(counts).rows(self.info)),
+        ]
+    }
+
     pub(super) fn shifts(&self, counts: &[Counts]) -> Vec<BinShift> {
         let (binning, target) = (self.binning, self.binning.target());
         let fit_count =
             |place: usize| binning.bins().get(place).map_or(0.0, |it| it.counts.weight(target));
         let count = |place: usize| counts[place].weight(self.info);
-        let before = Shares::of((0..counts.len()).map(fit_count), binning.total().rows(target));
-        let now = Shares::of((0..counts.len()).map(count), self.total(counts).rows(self.info));
+        let [before, now] = self.shares(counts);
         let shift = |(place, psi): (usize, f64)| BinShift {
             feature: binning.feature().to_owned(),
             bin_id: self.bin_id(place),
