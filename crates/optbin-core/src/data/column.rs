@@ -155,6 +155,24 @@ impl Piece<'_, '_> {
         self.row..self.row + self.len
     }
 
+    /// Where the values two blocks on would lie, and the bytes from one to the next. It is only
+    /// a hint for the cache, and may point anywhere.
+    pub fn later(&self) -> (*const u8, usize) {
+        fn of<T>(buffer: &[T]) -> (*const u8, usize) {
+            (buffer.as_ptr().cast(), size_of::<T>())
+        }
+        let (start, size) = match &self.chunk.values {
+            Values::F64(x) => of(x),
+            Values::I64(n) => of(n),
+            Values::U64(n) => of(n),
+            Values::F32(x) => of(x),
+            Values::I32(n) => of(n),
+            Values::U32(n) => of(n),
+            _ => (std::ptr::from_ref(self).cast(), 0),
+        };
+        (start.wrapping_add((self.first + 2 * BLOCK * self.step) * size), self.step * size)
+    }
+
     /// The rows' elements in the chunk's buffers.
     pub fn elements(&self) -> impl Iterator<Item = usize> + use<> {
         let (first, step) = (self.first, self.step);

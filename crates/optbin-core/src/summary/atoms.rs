@@ -1,5 +1,8 @@
 //! What an engine sees of a column.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use super::cells::Cells;
 use super::{Moments, Sketch};
 use crate::data::{DataType, Kind, Value};
@@ -27,7 +30,8 @@ pub struct Summary {
 /// that the column totals its real rows.
 #[derive(Clone, Debug)]
 pub struct Atoms {
-    pub(super) cells: Cells,
+    /// Engines that share a summary share these.
+    pub(super) cells: Arc<Cells>,
     pub(super) levels: Option<Vec<Value>>,
     pub(super) dtype: DataType,
     pub(super) coding: Coding,
@@ -111,6 +115,19 @@ impl Atoms {
         self.dtype.number(self.cells.bounds[atom][1])
     }
 
+    /// [`Atoms::low`] and [`Atoms::rows`] of each of some numerical atoms.
+    #[inline]
+    pub(crate) fn points(&self, atoms: Range<usize>) -> impl Iterator<Item = (f64, f64)> {
+        let (Tally { width, data }, unit) = (&self.cells.tally, self.units[0]);
+        let lanes = self.coding.info.weight_lanes();
+        let counts = data[atoms.start * width..atoms.end * width].chunks_exact(*width);
+        self.cells.bounds[atoms].iter().zip(counts).map(move |([low, _], counts)| {
+            let rows =
+                if lanes == 2 { counts[0] + counts[1] } else { counts[..lanes].iter().sum() };
+            (self.dtype.number(*low), rows as f64 * unit)
+        })
+    }
+
     /// Whether an atom holds one value only.
     #[inline]
     pub fn is_single(&self, atom: usize) -> bool {
@@ -149,13 +166,19 @@ impl Summary {
     ) -> Self {
         let reserved: Vec<_> =
             (0..reserved.len()).map(|at| Counts::from_raw(reserved.slot(at), coding)).collect();
-        let mut total = Counts::from_raw(&cells.tally.sum(0..cells.tally.len()), coding);
+        let mut total = Counts::from_raw(&cells.tally.total(), coding);
         reserved.iter().for_each(|counts| total.add(counts));
         let scale = total.rows_per_weight(&coding.info);
         let mut units: Vec<f64> = coding.lane_units().iter().map(|unit| unit * scale).collect();
         // Squared weights scale twice, so that rows squared over them stays Kish's count.
         units[coding.first_square()..].iter_mut().for_each(|unit| *unit *= scale);
-        let atoms = Atoms { cells, levels, dtype: dtype.clone(), coding: coding.clone(), units };
+        let atoms = Atoms {
+            cells: cells.into(),
+            levels,
+            dtype: dtype.clone(),
+            coding: coding.clone(),
+            units,
+        };
         Self { atoms, reserved, total, moments: None, sketch: None }
     }
 }

@@ -2,96 +2,153 @@
 
 use std::ops::Range;
 
-use cmov::Cmov;
-
 use super::cells::Cells;
 use super::distinct::Gathered;
-use super::layout::{Layout, Router};
+use super::layout::{LAST_NUMBER, Layout, Router};
 use super::pass::{Accumulator, Partial};
-use crate::data::keys::{Block, KeyReader, MISSING};
+use crate::data::keys::{KeyReader, MISSING, SIGN};
 use crate::data::{BLOCK, Column};
+use crate::stats::tally::{add, with_adder};
 use crate::target::Target;
 use crate::util::Result;
-use crate::util::simd::vectorised;
+use crate::util::simd::{prefetch, vectorised};
 
-pub(super) struct BucketCounter {
+/// Spare buckets that the rows of a heavy value take turns in. In one, each row would wait for
+/// the last one's store.
+const TURNS: usize = 8;
+
+pub(super) struct BucketCounter<'p> {
+    layout: &'p Layout,
     reader: KeyReader,
     router: Router,
-    settles: bool,
-    cells: Cells,
+    width: usize,
+    /// Each bucket's [`ends`] and then its lanes, so that a row touches one cache line.
+    buckets: Vec<i64>,
+    routes: [u64; BLOCK],
 }
 
-impl BucketCounter {
-    pub fn new(layout: &Layout, reader: KeyReader, width: usize) -> Self {
-        let cells = Cells::new(width, layout.buckets);
-        Self { reader, router: layout.router(), settles: layout.settles, cells }
+/// A key and its complement. The least of each gives both bounds, in one vector instruction.
+#[inline(always)]
+fn ends(key: u64) -> [i64; 2] {
+    [key ^ SIGN, !key ^ SIGN].map(u64::cast_signed)
+}
+
+#[inline(always)]
+fn lower(bounds: &mut [i64; 2], ends: [i64; 2]) {
+    *bounds = [bounds[0].min(ends[0]), bounds[1].min(ends[1])];
+}
+
+impl<'p> BucketCounter<'p> {
+    pub fn new(layout: &'p Layout, reader: KeyReader, width: usize) -> Self {
+        let mut empty = vec![0; 2 + width];
+        empty[..2].fill(i64::MAX);
+        let buckets = empty.repeat(layout.buckets + TURNS * layout.heavy.len());
+        Self { layout, reader, router: layout.router(), width, buckets, routes: [0; BLOCK] }
     }
 }
 
-impl Accumulator for BucketCounter {
+impl Accumulator for BucketCounter<'_> {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
-        let mut slots = [0; BLOCK];
         for piece in column.pieces(rows) {
             let block = self.reader.read(&piece);
-            if target.is_plain() {
-                let classes = &target.classes[piece.rows()];
-                count_plain(&block, classes, &self.router, self.settles, &mut self.cells);
-                continue;
-            }
+            let (routes, router) = (&mut self.routes[..piece.len], &self.router);
             let weights = target.weights.as_ref().map(|weights| &weights[piece.rows()]);
-            route(&block, weights, &self.router, &mut self.cells.bounds, &mut slots);
-            self.cells.tally.count(&slots[..piece.len], target, piece.rows());
+            router.clamp(block.places, routes);
+            divert(block.places, weights, &self.layout.heavy, routes);
+            let (rows, buckets) =
+                (Rows { routes, keys: block.keys, later: piece.later() }, &mut self.buckets);
+            with_adder!(target, piece.rows(), |width, add| match self.layout.is_ordered {
+                true => count::<true, _, _>(rows, router, buckets, width, add),
+                false => count::<false, _, _>(rows, router, buckets, width, add),
+            });
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<Partial> {
-        let width = self.cells.tally.width;
-        Ok(Partial::numbers(self.cells, Gathered::new(width)))
+        let (width, mut own) = (self.width, self.buckets);
+        let spare = own.split_off(self.layout.buckets * (2 + width));
+        for (turn, spare) in spare.chunks_exact(2 + width).enumerate() {
+            let home = self.layout.bucket(self.layout.heavy[turn / TURNS]) as usize;
+            let (bounds, lanes) = split(&mut own[home * (2 + width)..][..2 + width]);
+            lower(bounds, [spare[0], spare[1]]);
+            add(lanes, &spare[2..]);
+        }
+        let mut cells = Cells::new(width, self.layout.buckets);
+        let counted = own.chunks_exact(2 + width);
+        for (bounds, bucket) in cells.bounds.iter_mut().zip(counted.clone()) {
+            *bounds = [bucket[0], !bucket[1]].map(|end| end.cast_unsigned() ^ SIGN);
+        }
+        for lane in 0..width {
+            let slots = cells.tally.data.chunks_exact_mut(width);
+            slots.zip(counted.clone()).for_each(|(slot, bucket)| slot[lane] = bucket[2 + lane]);
+        }
+        Ok(Partial::numbers(cells, Gathered::new(width)))
+    }
+}
+
+#[inline(always)]
+fn split(bucket: &mut [i64]) -> (&mut [i64; 2], &mut [i64]) {
+    bucket.split_first_chunk_mut().expect("a bucket starts with its bounds")
+}
+
+/// One piece, ready to be counted.
+struct Rows<'r> {
+    routes: &'r [u64],
+    keys: &'r [u64],
+    later: (*const u8, usize),
+}
+
+#[inline(always)]
+fn widen<const ORDERED: bool>(bounds: &mut [i64; 2], key: u64) {
+    if !ORDERED {
+        return lower(bounds, ends(key));
+    }
+    // Neighbours share a bucket, and a vector's store is slow to reach the next load.
+    for (bound, end) in bounds.iter_mut().zip(ends(key)) {
+        if end < *bound {
+            std::hint::cold_path();
+            *bound = end;
+        }
     }
 }
 
 vectorised! {
+    /// Sends heavy values to their spare buckets, and rows of no weight to the missing ones.
+    fn divert(places: &[u64], weights: Option<&[i64]>, heavy: &[u64], routes: &mut [u64]) {
+        for (first, heavy) in (LAST_NUMBER + 1..).step_by(TURNS).zip(heavy) {
+            for (row, (route, place)) in routes.iter_mut().zip(places).enumerate() {
+                *route = if place == heavy { first + (row % TURNS) as u64 } else { *route };
+            }
+        }
+        for (route, weight) in routes.iter_mut().zip(weights.unwrap_or_default()) {
+            *route = if *weight == 0 { MISSING } else { *route };
+        }
+    }
+
     /// The hot loop of a fit.
-    fn count_plain(block: &Block, classes: &[u16], router: &Router, settles: bool, cells: &mut Cells) {
-        let bounds = &mut cells.bounds[..];
-        let counts = &mut cells.tally.data.as_chunks_mut::<2>().0[..bounds.len()];
-        let rows = block.places.iter().zip(block.keys).zip(classes);
-        if settles {
-            // Tied rows would each wait for the last one's store, so bounds are only compared.
-            for ((place, key), class) in rows {
-                let at = router.bucket(*place) as usize;
-                if *key < bounds[at][0] || *key > bounds[at][1] {
-                    std::hint::cold_path();
-                    widen(&mut bounds[at], *key);
-                }
-                counts[at][usize::from(*class & 1)] += 1;
-            }
-        } else {
-            for ((place, key), class) in rows {
-                let at = router.bucket(*place) as usize;
-                widen(&mut bounds[at], *key);
-                counts[at][usize::from(*class & 1)] += 1;
+    fn count<const ORDERED: bool, W: Fn() -> usize, A: Fn(&mut [i64], usize)>(rows: Rows, router: &Router, buckets: &mut [i64], width: W, add: A) {
+        /// Rows between two requests for the memory ahead: a cache line of the widest values.
+        const RUN: usize = 8;
+        let (Rows { routes, keys, later: (later, step) }, size) = (rows, 2 + width());
+        macro_rules! count {
+            ($route:expr, $key:expr, $row:expr) => {
+                let at = router.bucket($route) as usize * size;
+                let (bounds, lanes) = split(&mut buckets[at..at + size]);
+                widen::<ORDERED>(bounds, $key);
+                add(lanes, $row);
+            };
+        }
+        let runs = routes.as_chunks::<RUN>().0.iter().zip(keys.as_chunks::<RUN>().0);
+        for (run, (routes, keys)) in runs.enumerate() {
+            // The loop is long enough for memory to fall idle, so it asks for later rows meanwhile.
+            prefetch(later.wrapping_add(run * RUN * step));
+            for at in 0..RUN {
+                count!(routes[at], keys[at], run * RUN + at);
             }
         }
-    }
-
-    /// Finds each row's bucket. A row of no weight goes with the missing ones and adds nothing.
-    fn route(block: &Block, weights: Option<&[i64]>, router: &Router, bounds: &mut [[u64; 2]], slots: &mut [u32]) {
-        for (row, ((place, key), slot)) in block.places.iter().zip(block.keys).zip(slots).enumerate() {
-            let dropped = weights.is_some_and(|weights| weights[row] == 0);
-            *slot = router.bucket(if dropped { MISSING } else { *place });
-            widen(&mut bounds[*slot as usize], *key);
+        for row in routes.len() / RUN * RUN..routes.len() {
+            count!(routes[row], keys[row], row);
         }
     }
-}
-
-/// Takes `key` into the bounds without a branch, which a bucket's first rows would mispredict.
-#[inline(always)]
-pub(super) fn widen(bounds: &mut [u64; 2], key: u64) {
-    // The compiler would turn `min` and `max` into branches.
-    let [mut low, mut high] = *bounds;
-    low.cmovnz(&key, u8::from(key < low));
-    high.cmovnz(&key, u8::from(key > high));
-    *bounds = [low, high];
 }

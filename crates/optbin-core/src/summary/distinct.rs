@@ -3,57 +3,45 @@
 use serde::{Deserialize, Serialize};
 
 use super::cells::Cells;
-use super::sorted_keys::{ByClass, count_keys, rows_of};
-use crate::data::BLOCK;
-use crate::data::keys::{Block, FIRST_NUMBER};
+use super::sorted_rows::{Row, count_rows};
 use crate::stats::Tally;
 use crate::target::Target;
 use crate::util::huge_pages::huge;
 use crate::util::limits::MAX_DISTINCT;
+use crate::util::threads::MORSEL;
 use crate::util::{Error, ErrorKind, Result};
-
-/// Rows that wait to be sorted, at most.
-const WAITING: usize = 1 << 22;
-/// Sorted keys that wait to be counted, at most.
-const UNCOUNTED: usize = 1 << 24;
-/// A cell takes the memory of this many keys.
-const KEYS_PER_CELL: usize = 4;
 
 /// The values that some rows hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Gathered {
     width: usize,
-    /// Sorted keys with few ties. As they are, they take less memory than cells and merge faster.
-    keys: Vec<ByClass>,
+    /// Rows that wait to be sorted, which all threads then do together.
+    waiting: Vec<Vec<Row>>,
     /// Sorted runs, each under half the size of the one before, so that merging stays cheap.
     runs: Vec<Cells>,
 }
 
 impl Gathered {
     pub fn new(width: usize) -> Self {
-        Self { width, keys: Vec::new(), runs: Vec::new() }
+        Self { width, waiting: Vec::new(), runs: Vec::new() }
     }
 
     pub fn merge(mut self, other: Self) -> Result<Self> {
-        other.keys.into_iter().try_for_each(|keys| self.push_keys(keys))?;
+        self.waiting.extend(other.waiting);
         other.runs.into_iter().try_for_each(|run| self.push(run))?;
         Ok(self)
     }
 
     pub fn into_cells(mut self) -> Result<Cells> {
-        self.count_keys()?;
+        self.count_waiting(None)?;
         let merged = self.runs.into_iter().rev().reduce(merge_runs);
         within_limit(merged.unwrap_or_else(|| Cells::new(self.width, 0)))
     }
 
-    fn push_keys(&mut self, keys: ByClass) -> Result<()> {
-        self.keys.push(keys);
-        if rows_of(&self.keys) > UNCOUNTED { self.count_keys() } else { Ok(()) }
-    }
-
-    pub fn count_keys(&mut self) -> Result<()> {
-        let keys = std::mem::take(&mut self.keys);
-        if keys.is_empty() { Ok(()) } else { self.push(count_keys(&keys)) }
+    /// Counts the rows that wait. Only those of a plain target can do without it.
+    pub fn count_waiting(&mut self, target: Option<&Target>) -> Result<()> {
+        let lists = std::mem::take(&mut self.waiting);
+        if lists.is_empty() { Ok(()) } else { self.push(count_rows(lists, self.width, target)) }
     }
 
     fn push(&mut self, mut run: Cells) -> Result<()> {
@@ -65,86 +53,68 @@ impl Gathered {
     }
 }
 
+/// How the rows of a pass arrive.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Batches {
+    /// With one target, which is still there when the pass ends.
+    One,
+    Many,
+}
+
 pub(super) struct Gatherer {
-    /// Keys per class, for a plain target: these sort fastest, and outlive their batch.
-    plain: ByClass,
-    /// Keys with their rows in the present batch, for any other target.
-    rows: Vec<(u64, usize)>,
+    batches: Batches,
+    /// The list that is being filled.
+    rows: Vec<Row>,
     gathered: Gathered,
 }
 
 impl Gatherer {
-    pub fn new(width: usize) -> Self {
-        Self { plain: Default::default(), rows: Vec::new(), gathered: Gathered::new(width) }
+    pub fn new(width: usize, batches: Batches) -> Self {
+        Self { batches, rows: Vec::new(), gathered: Gathered::new(width) }
+    }
+
+    pub fn width(&self) -> usize {
+        self.gathered.width
+    }
+
+    pub fn reserve(&mut self, rows: usize) {
+        self.rows.reserve(rows);
     }
 
     /// Takes keys with their rows.
     #[inline]
     pub fn extend(&mut self, rows: impl Iterator<Item = (u64, usize)>, target: &Target) {
         if target.is_plain() {
-            rows.for_each(|(key, row)| self.plain[usize::from(target.classes[row] & 1)].push(key));
+            self.rows.extend(rows.map(|(key, row)| (key, u64::from(target.classes[row] & 1))));
         } else {
-            self.rows.extend(rows);
+            self.rows.extend(rows.map(|(key, row)| (key, row as u64)));
         }
     }
 
-    /// Takes the regular rows of a block, with their classes in a plain target.
-    pub fn extend_plain(&mut self, block: &Block, classes: &[u16]) {
-        let (mut keys, mut counts) = ([[0; BLOCK]; 2], [0; 2]);
-        // Classes alternate at random, so each key is written for both and kept for one.
-        for ((place, key), class) in block.places.iter().zip(block.keys).zip(classes) {
-            for own in 0..2 {
-                keys[own][counts[own] % BLOCK] = *key;
-                counts[own] += usize::from((*place >= FIRST_NUMBER) & (usize::from(*class) == own));
-            }
-        }
-        for ((all, keys), count) in self.plain.iter_mut().zip(&keys).zip(counts) {
-            if all.len() + count > all.capacity() {
-                // Room that no key reaches is never touched, so wide steps cost only the copies.
-                let room =
-                    huge(Vec::with_capacity((8 * all.len()).min(all.len() + WAITING) + BLOCK));
-                let earlier = std::mem::replace(all, room);
-                all.extend(earlier);
-            }
-            all.extend_from_slice(&keys[..count]);
-        }
-    }
-
-    /// Counts what must not wait past the present batch.
+    /// Counts what must not wait past the present batch, or would take too much memory.
     pub fn end_batch(&mut self, target: &Target) -> Result<()> {
-        if self.plain[0].len() + self.plain[1].len() >= WAITING {
-            self.sort_plain()?;
+        let most = match self.batches {
+            Batches::One => 1 << 23,
+            Batches::Many if target.is_plain() => 1 << 21,
+            Batches::Many => 0,
+        };
+        if self.rows.len() >= most.min(MORSEL / 4) {
+            self.close_list();
         }
-        if self.rows.is_empty() {
-            return Ok(());
+        if self.gathered.waiting.iter().map(Vec::len).sum::<usize>() > most {
+            self.gathered.count_waiting(Some(target))?;
         }
-        self.rows.sort_unstable_by_key(|(key, _)| *key);
-        let (mut bounds, mut slots) = (Vec::new(), Vec::with_capacity(self.rows.len()));
-        for tied in self.rows.chunk_by(|a, b| a.0 == b.0) {
-            slots.extend(tied.iter().map(|(_, row)| (bounds.len() as u32, *row)));
-            bounds.push([tied[0].0; 2]);
-        }
-        self.rows.clear();
-        let mut tally = Tally::new(self.gathered.width, bounds.len());
-        tally.count_each(slots.iter().copied(), target);
-        self.gathered.push(Cells { bounds, tally })
+        Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Gathered> {
-        self.sort_plain()?;
-        Ok(self.gathered)
+    pub fn finish(mut self) -> Gathered {
+        self.close_list();
+        self.gathered
     }
 
-    fn sort_plain(&mut self) -> Result<()> {
-        let mut keys = std::mem::take(&mut self.plain);
-        keys.iter_mut().for_each(|keys| keys.sort_unstable());
-        let steps = |keys: &Vec<u64>| keys.windows(2).filter(|two| two[0] != two[1]).count();
-        match keys[0].len() + keys[1].len() {
-            0 => Ok(()),
-            rows if KEYS_PER_CELL * keys.iter().map(steps).sum::<usize>() < rows => {
-                self.gathered.push(count_keys(&[keys]))
-            }
-            _ => self.gathered.push_keys(keys),
+    fn close_list(&mut self) {
+        if !self.rows.is_empty() {
+            self.gathered.waiting.push(std::mem::take(&mut self.rows));
         }
     }
 }
@@ -190,20 +160,23 @@ mod tests {
     use super::*;
 
     #[test]
-    fn sorted_keys_and_counted_runs_merge_into_the_same_cells() {
+    fn waiting_rows_and_counted_runs_merge_into_the_same_cells() {
         let mut random = fastrand::Rng::with_seed(0);
         let mut expected = std::collections::BTreeMap::<u64, [i64; 2]>::new();
         let mut gathered = Gathered::new(2);
-        // Wide shares stay as keys, and narrow ones are counted at once.
         for (rows, values) in [(70_000, 1 << 40), (50_000, 100), (90_000, 60_000), (1, 1), (0, 1)] {
-            let mut share = Gatherer::new(2);
+            let mut share = Gatherer::new(2, Batches::Many);
             for _ in 0..rows {
                 let (key, class) =
                     (u64::MAX - random.u64(..values), usize::from(random.u8(..) < 60));
-                share.plain[class].push(key);
+                share.rows.push((key, class as u64));
                 expected.entry(key).or_default()[class] += 1;
             }
-            gathered = gathered.merge(share.finish().unwrap()).unwrap();
+            let mut share = share.finish();
+            if values == 100 {
+                share.count_waiting(None).unwrap();
+            }
+            gathered = gathered.merge(share).unwrap();
         }
         let cells = gathered.into_cells().unwrap();
         assert!(cells.bounds.into_iter().eq(expected.keys().map(|key| [*key; 2])));

@@ -16,7 +16,7 @@ mod moments;
 mod pass;
 mod refine;
 mod sketch;
-mod sorted_keys;
+mod sorted_rows;
 mod summariser;
 
 pub use atoms::{Atoms, Summary};

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::buckets::BucketCounter;
 use super::cells::Cells;
-use super::distinct::Gathered;
+use super::distinct::{Batches, Gathered, Gatherer};
 use super::layout::Layout;
 use super::levels::{self, LevelCounter, LevelCounts};
 use super::moments::{MomentCounter, Ruler};
@@ -55,15 +55,18 @@ pub(super) enum Step {
 impl Pass {
     /// An accumulator that has seen no rows.
     pub fn accumulator(&self) -> Box<dyn Accumulator + '_> {
+        self.accumulator_for(Batches::Many)
+    }
+
+    fn accumulator_for(&self, batches: Batches) -> Box<dyn Accumulator + '_> {
+        let gatherer = Gatherer::new(self.width, batches);
         let reader = KeyReader::with_specials(&self.dtype, self.specials.iter().map(Vec::as_slice));
         match &self.step {
             Step::Levels => Box::new(LevelCounter::new(&self.dtype, self.width)),
-            Step::Values => {
-                Box::new(ValueCounter::new(reader, 1 + self.specials.len(), self.width))
-            }
+            Step::Values => Box::new(ValueCounter::new(reader, 1 + self.specials.len(), gatherer)),
             Step::Buckets(layout) => Box::new(BucketCounter::new(layout, reader, self.width)),
             Step::Refine(layout, openings) => {
-                Box::new(Refiner::new(layout, openings, &self.dtype, reader, self.width))
+                Box::new(Refiner::new(layout, openings, &self.dtype, reader, gatherer))
             }
             Step::Moments(ruler, classes) => Box::new(MomentCounter::new(reader, *ruler, *classes)),
             Step::Sketch(k) => Box::new(Sketcher::new(reader, *k)),
@@ -83,28 +86,30 @@ impl Pass {
                 *state = Err(error);
             }
         };
+        let start = || Ok(self.accumulator_for(Batches::One));
         let morsels = threads::runs(column.len(), threads::MORSEL);
         let shares = match self.step {
             // A sketch depends on order, so each morsel has its own and they merge by position.
             Step::Sketch(_) if !column.is_empty() => threads::map(morsels, |rows| {
-                let mut state = Ok(self.accumulator());
+                let mut state = start();
                 step(&mut state, rows);
                 state
             }),
             // One table meets the limit at a fraction of what one per thread would hold by then.
             Step::Levels if levels::may_pass_limit(column) => {
-                threads::serially(|| threads::fold(morsels, || Ok(self.accumulator()), step))
+                threads::serially(|| threads::fold(morsels, start, step))
             }
-            _ => threads::fold(morsels, || Ok(self.accumulator()), step),
+            _ => threads::fold(morsels, start, step),
         };
-        // Buckets finish at once, which is not worth waking a thread for.
+        // The others finish at once, which is not worth waking a thread for.
         let partials: Vec<_> = match self.step {
-            Step::Buckets(_) | Step::Moments(..) => {
-                shares.into_iter().map(|share| share?.finish()).collect()
+            Step::Levels | Step::Sketch(_) => {
+                threads::map(shares.into_iter(), |share| share?.finish())
             }
-            _ => threads::map(shares.into_iter(), |share| share?.finish()),
+            _ => shares.into_iter().map(|share| share?.finish()).collect(),
         };
-        partials.into_iter().reduce(|a, b| a?.merge(b?)).expect("a fold has at least one state")
+        let merged = partials.into_iter().reduce(|a, b| a?.merge(b?));
+        merged.expect("a fold has at least one state")?.counted(Some(target))
     }
 }
 
@@ -138,9 +143,13 @@ impl Partial {
     }
 
     /// The same counts with no entry per row, so that merged shares grow only with the values.
-    pub(crate) fn compact(mut self) -> Result<Self> {
+    pub(crate) fn compact(self) -> Result<Self> {
+        self.counted(None)
+    }
+
+    fn counted(mut self, target: Option<&Target>) -> Result<Self> {
         if let Counted::Numbers { values, .. } = &mut self.0 {
-            values.count_keys()?;
+            values.count_waiting(target)?;
         }
         Ok(self)
     }

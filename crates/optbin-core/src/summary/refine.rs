@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::buckets::widen;
 use super::cells::Cells;
 use super::distinct::Gatherer;
 use super::layout::{Grid, Layout, Router};
@@ -38,29 +37,29 @@ impl<'p> Refiner<'p> {
         openings: &'p [Opening],
         dtype: &DataType,
         reader: KeyReader,
-        width: usize,
+        gatherer: Gatherer,
     ) -> Self {
-        let router = layout.router();
         let mut before = Vec::with_capacity(layout.buckets + 1);
         for (opening, count) in openings.iter().zip(0..) {
-            before.resize(router.bucket(dtype.place(opening.keys[0])) as usize + 1, count);
+            before.resize(layout.bucket(dtype.place(opening.keys[0])) as usize + 1, count);
         }
         before.resize(layout.buckets + 1, openings.len() as u32);
         let buckets: u32 =
             openings.iter().filter_map(|opening| opening.grid).map(|grid| grid.len()).sum();
-        let cells = Cells::new(width, buckets as usize);
-        Self { reader, router, openings, before, cells, gatherer: Gatherer::new(width) }
+        let cells = Cells::new(gatherer.width(), buckets as usize);
+        Self { reader, router: layout.router(), openings, before, cells, gatherer }
     }
 }
 
 impl Accumulator for Refiner<'_> {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
-        let mut hits = [(0, 0); BLOCK];
+        let (mut hits, mut clamped) = ([(0, 0); BLOCK], [0; BLOCK]);
         let (mut split, mut gathered) = (Vec::new(), Vec::new());
         for piece in column.pieces(rows) {
             let block = self.reader.read(&piece);
             let mut found = 0;
-            for (i, place) in block.places.iter().enumerate() {
+            self.router.clamp(block.places, &mut clamped[..piece.len]);
+            for (i, place) in clamped[..piece.len].iter().enumerate() {
                 let bucket = self.router.bucket(*place);
                 hits[found % BLOCK] = (i as u32, bucket);
                 found +=
@@ -78,7 +77,8 @@ impl Accumulator for Refiner<'_> {
                 }
                 match opening.grid.map(|grid| grid.bucket(block.places[i])) {
                     Some(slot) => {
-                        widen(&mut self.cells.bounds[slot as usize], key);
+                        let bounds = &mut self.cells.bounds[slot as usize];
+                        *bounds = [key.min(bounds[0]), key.max(bounds[1])];
                         split.push((slot, row));
                     }
                     None => gathered.push((key, row)),
@@ -92,7 +92,7 @@ impl Accumulator for Refiner<'_> {
     }
 
     fn finish(self: Box<Self>) -> Result<Partial> {
-        Ok(Partial::numbers(self.cells, self.gatherer.finish()?))
+        Ok(Partial::numbers(self.cells, self.gatherer.finish()))
     }
 }
 
@@ -104,34 +104,33 @@ pub(super) struct ValueCounter {
 }
 
 impl ValueCounter {
-    pub fn new(reader: KeyReader, reserved: usize, width: usize) -> Self {
-        Self { reader, reserved: Cells::new(width, reserved), gatherer: Gatherer::new(width) }
+    pub fn new(reader: KeyReader, reserved: usize, gatherer: Gatherer) -> Self {
+        Self { reader, reserved: Cells::new(gatherer.width(), reserved), gatherer }
     }
 }
 
 impl Accumulator for ValueCounter {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
+        let (mut numbers, mut others) = ([(0, 0); BLOCK], [(0, 0); BLOCK]);
+        self.gatherer.reserve(rows.len());
         for piece in column.pieces(rows) {
             let block = self.reader.read(&piece);
-            let places = block.places.iter().copied().zip(piece.rows());
-            let reserved = places.clone().filter(|(place, _)| *place < FIRST_NUMBER);
-            self.reserved
-                .tally
-                .count_each(reserved.map(|(place, row)| (place as u32, row)), target);
-            if target.is_plain() {
-                self.gatherer.extend_plain(&block, &target.classes[piece.rows()]);
-                continue;
+            let (mut kept, mut set_aside) = (0, 0);
+            // Missing rows come at random, so each row is written to both lists and kept in one.
+            for ((place, key), row) in block.places.iter().zip(block.keys).zip(piece.rows()) {
+                numbers[kept % BLOCK] = (*key, row);
+                others[set_aside % BLOCK] = (*place as u32, row);
+                kept += usize::from((*place >= FIRST_NUMBER) & !is_dropped(target, row));
+                set_aside += usize::from(*place < FIRST_NUMBER);
             }
-            let numbers =
-                places.filter(|(place, row)| *place >= FIRST_NUMBER && !is_dropped(target, *row));
-            self.gatherer
-                .extend(numbers.map(|(_, row)| (block.keys[row - piece.row], row)), target);
+            self.gatherer.extend(numbers[..kept].iter().copied(), target);
+            self.reserved.tally.count_each(others[..set_aside].iter().copied(), target);
         }
         self.gatherer.end_batch(target)
     }
 
     fn finish(self: Box<Self>) -> Result<Partial> {
-        Ok(Partial::numbers(self.reserved, self.gatherer.finish()?))
+        Ok(Partial::numbers(self.reserved, self.gatherer.finish()))
     }
 }
 

@@ -1,10 +1,12 @@
 //! The quantile sketch of Karnin, Lang and Liberty (KLL): one reading, bounded memory, mergeable.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Counted, Partial};
+use super::sorted_rows::{Row, sort};
 use crate::data::Column;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
 use crate::target::Target;
@@ -23,7 +25,7 @@ const WEIGHT_BITS: u32 = 12;
 pub struct Sketch {
     /// The capacity of the top level.
     k: usize,
-    /// Keys; one on level `h` weighs 2^h.
+    /// Sorted keys; one on level `h` weighs 2^h.
     levels: Vec<Vec<u64>>,
     /// The state of the coin.
     coin: u64,
@@ -50,28 +52,37 @@ impl Sketch {
     /// The sketch of both sets of rows.
     pub(super) fn merge(mut self, other: Self) -> Self {
         for (h, keys) in other.levels.into_iter().enumerate() {
-            self.level(h).extend(keys);
+            self.add(h, &keys);
         }
         self.coin = self.coin.wrapping_add(other.coin);
         self.compact();
         self
     }
 
-    fn level(&mut self, h: usize) -> &mut Vec<u64> {
+    /// Adds sorted keys to one level.
+    fn add(&mut self, h: usize, keys: &[u64]) {
         if h >= self.levels.len() {
             self.levels.resize(h + 1, Vec::new());
         }
-        &mut self.levels[h]
+        self.levels[h] = merged(&self.levels[h], keys);
     }
 
-    /// Enters a key on the levels of the set bits of its weight.
-    fn insert(&mut self, key: u64, weight: u64) {
-        let dropped = (u64::BITS - weight.leading_zeros()).saturating_sub(WEIGHT_BITS);
-        let mut bits = (weight + (1 << dropped >> 1)) >> dropped << dropped;
+    /// Enters each key on the levels of the set bits of its weight.
+    fn insert(&mut self, rows: &mut Vec<Row>) {
+        sort(rows);
+        let mut bits = rows.iter().fold(0, |bits, (_, weight)| bits | weight);
+        let mut keys = vec![0; rows.len()];
         while bits != 0 {
-            self.level(bits.trailing_zeros() as usize).push(key);
+            let (h, mut len) = (bits.trailing_zeros(), 0);
+            // Bits are set at random, so each key is written and only the position depends on it.
+            for (key, weight) in rows.iter() {
+                keys[len] = *key;
+                len += (weight >> h & 1) as usize;
+            }
+            self.add(h as usize, &keys[..len]);
             bits &= bits - 1;
         }
+        rows.clear();
     }
 
     /// The capacity of each level, from the top down.
@@ -88,26 +99,65 @@ impl Sketch {
             && let Some((h, _)) =
                 self.capacities().filter(|(h, size)| self.levels[*h].len() >= *size).last()
         {
-            let mut keys = std::mem::take(&mut self.levels[h]);
-            keys.sort_unstable();
-            let leftover = keys.len() % 2;
-            self.level(h + 1).extend(keys[leftover + usize::from(coin.bool())..].iter().step_by(2));
-            keys.truncate(leftover);
-            self.levels[h] = keys;
+            let (leftover, side) = (self.levels[h].len() % 2, usize::from(coin.bool()));
+            let pairs = self.levels[h][leftover..].as_chunks::<2>().0;
+            let half: Vec<u64> = pairs.iter().map(|pair| pair[side]).collect();
+            self.add(h + 1, &half);
+            self.levels[h].truncate(leftover);
         }
         self.coin = coin.get_seed();
     }
 }
 
+/// Merges two sorted lists from both ends at once, so that two comparisons are always under way.
+fn merged(mut a: &[u64], mut b: &[u64]) -> Vec<u64> {
+    const FEW: usize = 8;
+    let mut all = vec![0; a.len() + b.len()];
+    let mut room = &mut all[..];
+    // Each step takes two keys, so in these many neither list runs out.
+    while let steps @ FEW.. = a.len().min(b.len()) / 2 {
+        let (front, rest) = room.split_at_mut(steps);
+        let (middle, back) = rest.split_at_mut(rest.len() - steps);
+        let (mut i, mut j, mut p, mut q) = (0, 0, a.len() - 1, b.len() - 1);
+        for (least, most) in front.iter_mut().zip(back.iter_mut().rev()) {
+            let (low, high) = (a[i] <= b[j], a[p] > b[q]);
+            *least = select_unpredictable(low, a[i], b[j]);
+            *most = select_unpredictable(high, a[p], b[q]);
+            (i, j) = (i + usize::from(low), j + usize::from(!low));
+            (p, q) = (p - usize::from(high), q - usize::from(!high));
+        }
+        (a, b, room) = (&a[i..p + 1], &b[j..q + 1], middle);
+    }
+    let (few, mut many) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    for key in few {
+        let below = many.split_off(..many.partition_point(|other| other < key)).unwrap_or_default();
+        let (own, rest) = room.split_at_mut(below.len() + 1);
+        own[..below.len()].copy_from_slice(below);
+        (own[below.len()], room) = (*key, rest);
+    }
+    room.copy_from_slice(many);
+    all
+}
+
+fn rounded(weight: u64) -> u64 {
+    let dropped = (u64::BITS - weight.leading_zeros()).saturating_sub(WEIGHT_BITS);
+    (weight + (1 << dropped >> 1)) >> dropped << dropped
+}
+
 pub(super) struct Sketcher {
     reader: KeyReader,
     sketch: Sketch,
-    waiting: usize,
+    /// Keys with their weights.
+    waiting: Vec<Row>,
 }
 
 impl Sketcher {
     pub fn new(reader: KeyReader, k: usize) -> Self {
-        Self { reader, sketch: Sketch { k, levels: vec![Vec::new()], coin: 0 }, waiting: 0 }
+        Self {
+            reader,
+            sketch: Sketch { k, levels: vec![Vec::new()], coin: 0 },
+            waiting: Vec::new(),
+        }
     }
 }
 
@@ -119,12 +169,11 @@ impl Accumulator for Sketcher {
             let block = self.reader.read(&piece);
             let rows = block.places.iter().zip(block.keys).zip(piece.rows());
             for ((_, key), row) in rows.filter(|((place, _), _)| **place >= FIRST_NUMBER) {
-                match &target.weights {
-                    Some(weights) => self.sketch.insert(*key, weights[row] as u64),
-                    None => self.sketch.levels[0].push(*key),
-                }
-                self.waiting += 1;
-                if self.waiting.is_multiple_of(WAITING) {
+                let weight =
+                    target.weights.as_ref().map_or(1, |weights| rounded(weights[row] as u64));
+                self.waiting.push((*key, weight));
+                if self.waiting.len() == WAITING {
+                    self.sketch.insert(&mut self.waiting);
                     self.sketch.compact();
                 }
             }
@@ -133,6 +182,7 @@ impl Accumulator for Sketcher {
     }
 
     fn finish(mut self: Box<Self>) -> Result<Partial> {
+        self.sketch.insert(&mut self.waiting);
         self.sketch.compact();
         Ok(Partial(Counted::Sketch(self.sketch)))
     }
@@ -143,11 +193,28 @@ mod tests {
     use super::*;
 
     #[test]
+    fn merging_sorts() {
+        let mut random = fastrand::Rng::with_seed(0);
+        for _ in 0..500 {
+            let [a, b] = [(); 2].map(|()| {
+                let (least, values) = (random.u64(..50), random.u64(1..100));
+                let mut keys: Vec<u64> =
+                    (0..random.usize(..90)).map(|_| least + random.u64(..values)).collect();
+                keys.sort_unstable();
+                keys
+            });
+            let mut expected = [&a[..], &b[..]].concat();
+            expected.sort_unstable();
+            assert_eq!(merged(&a, &b), expected);
+        }
+    }
+
+    #[test]
     fn memory_stays_bounded_and_no_weight_is_lost() {
         let mut sketch = Sketch { k: 200, levels: Vec::new(), coin: 0 };
         for share in 0..200 {
             let mut part = Sketch { k: 200, levels: Vec::new(), coin: share };
-            (0..5000).for_each(|key| part.insert(key * 200 + share, 1 + key % 3));
+            part.insert(&mut (0..5000).map(|key| (key * 200 + share, 1 + key % 3)).collect());
             sketch = sketch.merge(part);
             assert!(sketch.levels.iter().map(Vec::len).sum::<usize>() < 700);
         }

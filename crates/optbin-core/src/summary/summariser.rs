@@ -1,5 +1,7 @@
 //! Decides which pass comes next, until the summary is as fine as its engine needs.
 
+use std::sync::Arc;
+
 use super::Summary;
 use super::cells::Cells;
 use super::fine::{self, FEW_ROWS};
@@ -61,6 +63,7 @@ pub enum Probe {
     Sketch(usize),
 }
 
+#[derive(Clone)]
 pub(crate) struct Summariser {
     dtype: DataType,
     kind: Kind,
@@ -71,7 +74,7 @@ pub(crate) struct Summariser {
     layout: Option<Layout>,
     summary: Option<Summary>,
     /// Once the fine atoms are known, they stand in `summary` and the cells under them here.
-    under: Option<Cells>,
+    under: Option<Arc<Cells>>,
     /// The probes of the fine atoms, which don't change from pass to pass.
     asked: Option<Vec<Probe>>,
 }
@@ -115,6 +118,19 @@ impl Summariser {
             width: self.coding.width(),
             step,
         })
+    }
+
+    /// Takes over what another has read of the same rows, if that is a start for this one.
+    pub fn go_on_from(&mut self, other: &Self) -> bool {
+        // Probes add boundaries to fine atoms, and an engine that wants those relies on them all.
+        let is_alike = self.kind == Kind::Categorical
+            || (self.detail == other.detail && self.detail != Detail::Fine);
+        let shares = is_alike && self.kind == other.kind && self.specials == other.specials;
+        if shares {
+            *self = other.clone();
+            self.summary.iter_mut().for_each(|summary| summary.sketch = None);
+        }
+        shares
     }
 
     pub fn coding(&self) -> &Coding {
@@ -162,7 +178,7 @@ impl Summariser {
                         None
                     }
                     Ok(Some(starts)) => {
-                        self.under = Some(std::mem::replace(cells, cells.joined(&starts)));
+                        self.under = Some(std::mem::replace(cells, cells.joined(&starts).into()));
                         None
                     }
                     Err(hiding) => self.refine(self.openings(&hiding, &[])),
@@ -232,11 +248,11 @@ impl Summariser {
         let at_edges =
             edges.iter().map(|key| under.bounds.partition_point(|[_, high]| high <= key));
         at_edges.chain(cells.iter().copied()).for_each(|at| starts[at] = true);
-        summary.atoms.cells = under.joined(&starts[..under.len()]);
+        summary.atoms.cells = under.joined(&starts[..under.len()]).into();
     }
 
     fn cells(&self) -> Option<&Cells> {
-        self.under.as_ref().or(self.summary.as_ref().map(|summary| &summary.atoms.cells))
+        self.under.as_deref().or(self.summary.as_ref().map(|summary| &*summary.atoms.cells))
     }
 
     /// How to read some cells again: value by value if they are light, else in finer buckets, or
@@ -311,7 +327,7 @@ impl Summariser {
             ) => {
                 buckets.retain(|_| true);
                 splice(
-                    self.under.as_mut().unwrap_or(&mut summary.atoms.cells),
+                    Arc::make_mut(self.under.as_mut().unwrap_or(&mut summary.atoms.cells)),
                     openings,
                     buckets.merge(values.into_cells()?),
                 )?;

@@ -11,3 +11,14 @@ macro_rules! vectorised {
     )*};
 }
 pub(crate) use vectorised;
+
+/// Asks for the cache line at any address, where the processor takes such a hint.
+#[inline(always)]
+pub(crate) fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has the instruction, which reads nothing and can't fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(_address.cast());
+    }
+}

@@ -1,11 +1,14 @@
 //! The only module that starts threads. Every parallel loop can also run serially.
 
 use std::cell::Cell;
+use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+use super::huge_pages::huge;
 
 static LIMIT: AtomicUsize = AtomicUsize::new(0);
 static POOL: OnceLock<(u32, Option<ThreadPool>)> = OnceLock::new();
@@ -130,15 +133,79 @@ pub fn runs(rows: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usi
 
 /// A value for each of `rows` rows, written in parallel by `write(rows, values)`.
 #[doc(hidden)]
-pub fn filled<T: Clone + Default + Send>(
+pub fn filled<T: Copy + Default + Send>(
     rows: usize,
     write: impl Fn(Range<usize>, &mut [T]) + Sync,
 ) -> Vec<T> {
-    let mut values = vec![T::default(); rows];
-    fold(
-        runs(rows, MORSEL).zip(values.chunks_mut(MORSEL)),
-        || (),
-        |(), (rows, values)| write(rows, values),
-    );
-    values
+    filled_by_part(runs(rows, MORSEL).map(|rows| (rows.len(), rows)), write)
+}
+
+/// The values of some parts, one after another. Each part comes with its length, and is written
+/// in parallel by `write(part, values)`.
+pub(crate) fn filled_by_part<T: Copy + Default + Send, P: Send>(
+    parts: impl Iterator<Item = (usize, P)>,
+    write: impl Fn(P, &mut [T]) + Sync,
+) -> Vec<T> {
+    let (lens, parts): (Vec<_>, Vec<_>) = parts.unzip();
+    let mut values = Shares::new(lens.iter().copied());
+    let shares = parts.into_iter().zip(values.each()).zip(lens);
+    fold(shares, || (), |(), ((part, share), len)| write(part, share.fill(len)));
+    values.into_vec()
+}
+
+/// A long vector of which each thread writes a share. Zeroing it all first would take one thread
+/// about as long.
+pub(crate) struct Shares<T> {
+    values: Vec<T>,
+    /// The room of each share, and how much of it has been filled.
+    sizes: Vec<[usize; 2]>,
+}
+
+/// The room for one part of [`Shares`].
+pub(crate) struct Share<'s, T> {
+    room: &'s mut [MaybeUninit<T>],
+    filled: &'s mut usize,
+}
+
+impl<T: Copy + Default> Shares<T> {
+    pub fn new(rooms: impl Iterator<Item = usize>) -> Self {
+        let sizes: Vec<_> = rooms.map(|room| [room, 0]).collect();
+        Self { values: huge(Vec::with_capacity(sizes.iter().map(|[room, _]| room).sum())), sizes }
+    }
+
+    pub fn each(&mut self) -> impl ExactSizeIterator<Item = Share<'_, T>> {
+        let mut rest = self.values.spare_capacity_mut();
+        self.sizes.iter_mut().map(move |[room, filled]| Share {
+            room: rest.split_off_mut(..*room).expect("there is room for every share"),
+            filled,
+        })
+    }
+
+    /// What was filled of each share, with the gaps closed.
+    pub fn into_vec(mut self) -> Vec<T> {
+        let (mut from, mut to) = (0, 0);
+        for [room, filled] in self.sizes {
+            if from != to {
+                self.values.spare_capacity_mut().copy_within(from..from + filled, to);
+            }
+            (from, to) = (from + room, to + filled);
+        }
+        // SAFETY: `Share::fill` set each of the elements that now lie before `to`.
+        unsafe { self.values.set_len(to) };
+        if 2 * to < from {
+            self.values.shrink_to_fit();
+        }
+        self.values
+    }
+}
+
+impl<'s, T: Copy + Default> Share<'s, T> {
+    /// The first `len` elements, set to their default.
+    pub fn fill(self, len: usize) -> &'s mut [T] {
+        let own = &mut self.room[..len];
+        own.fill(MaybeUninit::new(T::default()));
+        *self.filled = len;
+        // SAFETY: every element has just been set.
+        unsafe { own.assume_init_mut() }
+    }
 }

@@ -6,6 +6,7 @@ use crate::data::Kind;
 use crate::engine::{Bins, Task};
 use crate::options::Trend;
 use crate::stats::Measure;
+use crate::util::threads;
 
 /// One bin of a [`Draft`].
 #[derive(Clone, Debug)]
@@ -125,7 +126,10 @@ impl<'t> Draft<'t> {
             first: pair[0],
             lanes: SmallVec::from_slice(&task.atoms.sum(pair[0]..pair[1])[..classes]),
         };
-        let parts = edges.windows(2).map(part).collect();
+        let parts = match count {
+            0..threads::MORSEL => edges.windows(2).map(part).collect(),
+            _ => threads::map(edges.windows(2), part),
+        };
         Self { task, trend, class: classes - 1, parts, joined: Vec::new() }
     }
 

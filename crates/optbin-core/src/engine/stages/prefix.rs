@@ -1,7 +1,7 @@
 //! Running totals, from which the counts of any run of cells take one subtraction.
 
 use crate::summary::Atoms;
-use crate::util::huge_pages::huge;
+use crate::util::threads;
 
 /// Exact running totals over an ordered list of cells. Boundary `i` lies before cell `i`.
 #[derive(Clone, Debug)]
@@ -19,25 +19,17 @@ impl Prefix {
     /// Over the atoms in their own order.
     pub fn new(atoms: &Atoms) -> Self {
         let (raw, units) = atoms.raw();
-        if let [_, _] = units {
-            let mut sum = [0, 0];
-            let add = |[non_events, events]: &[i64; 2]| {
-                sum = [sum[0] + non_events, sum[1] + events];
-                sum.map(|count| count as f64)
-            };
-            let mut totals = huge(Vec::with_capacity(atoms.len() + 1));
-            totals.push([0.0; 2]);
-            totals.extend(raw.as_chunks().0.iter().map(add));
-            let mut weights = huge(Vec::with_capacity(totals.len()));
-            weights.extend(totals.iter().map(|[non_events, events]| non_events + events));
-            return Self {
-                totals: totals.into_flattened(),
-                weights,
-                units: units.to_vec(),
-                observed: None,
-            };
-        }
-        Self::of_groups(atoms, (0..atoms.len()).map(|atom| [atom]))
+        let (width, lanes) = (units.len(), atoms.coding().info.weight_lanes());
+        let totals = match (width, lanes) {
+            (2, 2) if !raw.is_empty() => running::<2>(raw),
+            (4, 2) if !raw.is_empty() => running::<4>(raw),
+            _ => return Self::of_groups(atoms, (0..atoms.len()).map(|atom| [atom])),
+        };
+        let weights = threads::filled(atoms.len() + 1, |boundaries, weights| {
+            let totals = totals[boundaries.start * width..].chunks_exact(width);
+            weights.iter_mut().zip(totals).for_each(|(to, lanes)| *to = lanes[0] + lanes[1]);
+        });
+        Self { totals, weights, units: units.to_vec(), observed: None }
     }
 
     /// Over cells that each hold the given atoms.
@@ -145,4 +137,29 @@ impl Prefix {
     pub fn raw(&self) -> (&[f64], &[f64]) {
         (&self.weights, &self.totals)
     }
+}
+
+/// The totals of `N` lanes before each boundary. Threads take runs of cells, and first sum them.
+fn running<const N: usize>(raw: &[i64]) -> Vec<f64> {
+    let plus = |sum: [i64; N], cell: &[i64; N]| std::array::from_fn(|lane| sum[lane] + cell[lane]);
+    let runs = raw.as_chunks::<N>().0.chunks(threads::MORSEL);
+    let but_last = runs.clone().take(runs.len().saturating_sub(1));
+    let sums = threads::map(but_last, |cells| cells.iter().fold([0; N], plus));
+    let before = [[0; N]].iter().chain(&sums).scan([0; N], |sum, run| {
+        *sum = plus(*sum, run);
+        Some(*sum)
+    });
+    // The first run also has the boundary before it.
+    let parts = runs
+        .zip(before)
+        .enumerate()
+        .map(|(at, part)| ((part.0.len() + usize::from(at == 0)) * N, part));
+    threads::filled_by_part(parts, |(cells, mut sum), totals| {
+        let totals = totals.as_chunks_mut::<N>().0;
+        let skipped = totals.len() - cells.len();
+        for (to, cell) in totals[skipped..].iter_mut().zip(cells) {
+            sum = plus(sum, cell);
+            *to = sum.map(|count| count as f64);
+        }
+    })
 }

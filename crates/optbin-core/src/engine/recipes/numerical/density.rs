@@ -1,5 +1,7 @@
 //! Engines whose first cuts are landmarks of the values' density.
 
+use std::ops::Range;
+
 use crate::engine::Task;
 use crate::engine::catalogue::{Domain, Entry, Parameter};
 use crate::engine::recipes::FOR_NUMBERS;
@@ -10,6 +12,7 @@ use crate::engine::stages::recipe::distinct;
 use crate::engine::stages::trend::{centres, left, slope};
 use crate::engine::stages::{Prefix, Span};
 use crate::summary::Atoms;
+use crate::util::threads;
 
 pub const LDB: Entry = Entry {
     id: "ldb",
@@ -61,13 +64,19 @@ struct Grid {
 impl Grid {
     fn new(atoms: &Atoms, span: Span) -> Self {
         let (mut counts, mut rows, mut sum, mut squares) = ([0.0; POINTS], 0.0, 0.0, 0.0);
-        for (point, cell) in cells(atoms, span).enumerate() {
-            let (mut weight, mut first, mut second) = (0.0, 0.0, 0.0);
-            for atom in cell {
-                let (past, rows) = (place(atoms, span, atom) - point as f64, atoms.rows(atom));
-                (weight, first, second) =
-                    (weight + rows, first + rows * past, second + rows * past * past);
-            }
+        let moments = |(point, cell): (usize, Range<usize>)| {
+            let points = atoms.points(cell.start..cell.end.max(cell.start));
+            points.fold([0.0; 3], |[weight, first, second], (value, rows)| {
+                let past = span.share(value) * LAST - point as f64;
+                [weight + rows, first + rows * past, second + rows * past * past]
+            })
+        };
+        let cells = cells(atoms, span).enumerate();
+        let moments = match atoms.len() {
+            0..threads::MORSEL => cells.map(moments).collect(),
+            _ => threads::map(cells, moments),
+        };
+        for (point, [weight, first, second]) in moments.into_iter().enumerate() {
             counts[point] += weight - first;
             counts[point + 1] += first;
             let at = point as f64;
@@ -89,7 +98,7 @@ fn place(atoms: &Atoms, span: Span, atom: usize) -> f64 {
 }
 
 /// The finite atoms between each grid point and the next.
-fn cells(atoms: &Atoms, span: Span) -> impl Iterator<Item = std::ops::Range<usize>> {
+fn cells(atoms: &Atoms, span: Span) -> impl ExactSizeIterator<Item = Range<usize>> {
     let edge = move |point: usize| match point {
         0 => atoms.up_to(f64::NEG_INFINITY),
         _ if point == POINTS - 1 => atoms.up_to(f64::MAX),

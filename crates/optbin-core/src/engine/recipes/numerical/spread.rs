@@ -10,7 +10,7 @@ use crate::engine::stages::prebins::{Prebins, at_values, wanted, widths, within_
 use crate::engine::stages::recipe::{distinct, probed};
 use crate::engine::stages::trend::{first_step, left, look_back, vote};
 use crate::summary::Probe;
-use crate::util::huge_pages::huge;
+use crate::util::threads;
 
 pub const EWB: Entry = Entry {
     id: "ewb",
@@ -76,15 +76,21 @@ pub const KMB: Entry = Entry {
 /// step costs a search for each centre.
 fn clusters(task: &Task, span: Span, steps: u64, threshold: f64) -> Prebins {
     let (atoms, parts) = (task.atoms, wanted(task)?);
-    let (mut totals, mut total) = (huge(Vec::with_capacity(atoms.len() + 1)), [0.0; 2]);
-    totals.push(total);
-    totals.extend((0..atoms.len()).map(|atom| {
-        let (share, rows) = (span.share(atoms.low(atom)), atoms.rows(atom));
-        if share.is_finite() {
-            total = [total[0] + rows, total[1] + rows * share];
+    let mut totals: Vec<[f64; 2]> = threads::filled(atoms.len() + 1, |boundaries, terms| {
+        let own = boundaries.start.saturating_sub(1)..boundaries.end - 1;
+        let skipped = terms.len() - own.len();
+        for (term, (value, rows)) in terms[skipped..].iter_mut().zip(atoms.points(own)) {
+            let share = span.share(value);
+            if share.is_finite() {
+                *term = [rows, rows * share];
+            }
         }
-        total
-    }));
+    });
+    // One thread adds, as sums of floats depend on their order.
+    totals.iter_mut().fold([0.0; 2], |before, term| {
+        *term = [before[0] + term[0], before[1] + term[1]];
+        *term
+    });
     let between = |centres: &[f64]| -> Vec<usize> {
         centres.windows(2).map(|two| atoms.up_to(span.at(two[0] + two[1], 2.0))).collect()
     };
