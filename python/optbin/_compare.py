@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 import time
 import warnings
@@ -17,7 +18,8 @@ from optbin._backends import is_large
 from optbin._binning import Binning
 from optbin._catalogue import entries, parameter_names
 from optbin._fit import bin_feature, obwoe
-from optbin._input.columns import as_series
+from optbin._input.arguments import fit_args
+from optbin._input.columns import as_series, buffers
 from optbin._input.frames import Frame, Table, names_of
 from optbin._notices import OptbinWarning, Progress
 from optbin._present.tables import in_library
@@ -32,6 +34,7 @@ _SCHEMA = {
 }
 #: Options that `obwoe` settles for each feature.
 _BY_FEATURE = ("categorical", "special_values", "monotonic_trend")
+_OF_TARGET = ("event", "target_type", "weight_type")
 
 
 def compare(
@@ -86,33 +89,36 @@ def compare(
     )
     rows = _Outcome(labels, given, model[jobs[0][0]].params, model._core.origin().weight_type)
     columns = {name: as_series(frame.column(name), name) for name in model}
-    settings = []
+    settings: dict[str, list[dict[str, Any]]] = {name: [] for name, _ in jobs}
     for name, entry in jobs:
         settled = {option: model[name].params[option] for option in _BY_FEATURE}
         params = {option: options[option] for option in parameter_names(entry) if option in own}
         # A level that only the held-out rows have is no error here.
         unseen = {"unseen": "neutral"} if options.get("unseen") == "error" else {}
-        fit = {"algorithm": entry["algorithm"], "name": name, **rows.options}
-        settings.append({**shared, **settled, **params, **unseen, **fit})
+        fit = {"algorithm": entry["algorithm"], **rows.options}
+        settings[name].append({**shared, **settled, **params, **unseen, **fit})
 
-    results, held_out = [], np.zeros(len(jobs))
+    results: list[tuple[str, str, int, float, float, float]] = []
+    held_out = {name: np.zeros(len(fits)) for name, fits in settings.items()}
     with warnings.catch_warnings(), Progress("fits") as progress:
         warnings.simplefilter("ignore", OptbinWarning)
-        for fold, (train, test) in enumerate(rows.folds(folds, seed)):
-            split: tuple[Any, Any, Any] = None, None, None
-            for at, setting in enumerate(settings):
-                progress(fold * len(jobs) + at, (folds + 1) * len(jobs))
-                if split[0] != (name := setting["name"]):
-                    split = name, columns[name].filter(train.kept), columns[name].filter(test.kept)
-                binning = bin_feature(split[1], train.labels, weights=train.weights, **setting)
-                held_out[at] += test.separation(binning.transform(split[2])) / folds
-        for at, setting in enumerate(settings):
-            progress(folds * len(jobs) + at, (folds + 1) * len(jobs))
-            start = time.perf_counter()
-            binning = bin_feature(columns[setting["name"]], labels, weights=given, **setting)
-            seconds = time.perf_counter() - start
-            names = setting["name"], setting["algorithm"]
-            results.append((*names, binning.n_bins, binning.iv, held_out[at], seconds))
+        done, total = 0, (folds + 1) * len(jobs)
+        for train, test in rows.folds(folds, seed):
+            for name, fits in settings.items():
+                progress(done, total)
+                values = columns[name].filter(test.kept)
+                binnings = train.fit_each(model[name], columns[name], fits)
+                found = [test.separation(binning.transform(values)) for binning in binnings]
+                held_out[name] += np.array(found) / folds
+                done += len(fits)
+        # These fits share nothing, as each is timed.
+        for name, fits in settings.items():
+            for fit, held in zip(fits, held_out[name], strict=True):
+                progress(done + len(results), total)
+                start = time.perf_counter()
+                binning = bin_feature(columns[name], labels, name=name, weights=given, **fit)
+                seconds = time.perf_counter() - start
+                results.append((name, fit["algorithm"], binning.n_bins, binning.iv, held, seconds))
     position = {name: at for at, name in enumerate(model)}
     results.sort(key=lambda row: (position[row[0]], -row[4]))
     return in_library(pl.DataFrame(results, schema=_SCHEMA, orient="row"), frame.library)
@@ -167,23 +173,48 @@ def _jobs(
 class _Side:
     """The rows on one side of a fold."""
 
-    def __init__(self, rows: _Outcome, weights: NDArray[np.float64]) -> None:
-        self.kept = weights > 0
-        self.labels = rows.labels.filter(self.kept)
-        self.weights = weights[self.kept] if rows.weighted else None
-        self._classes = rows.classes[self.kept]
-        self._totals = np.bincount(self._classes, self.weights, minlength=rows.count)
+    def __init__(self, rows: _Outcome, weights: NDArray[Any]) -> None:
+        self._rows, self.kept = rows, pl.Series(weights > 0)
+        self._weights = pl.Series(weights).filter(self.kept) if rows.weighted else None
+
+    def fit_each(self, like: Binning, column: pl.Series, fits: list[dict[str, Any]]) -> list[Binning]:
+        """A binning of these rows for each set of options. Engines share what they can."""
+        arguments = [
+            fit_args(
+                {name: value for name, value in fit.items() if name not in _OF_TARGET},
+                {},
+                **{name: fit[name] for name in _OF_TARGET if name in fit},
+            )
+            for fit in fits
+        ]
+        values = buffers(column.filter(self.kept), like.feature)
+        weights = None if self._weights is None else buffers(self._weights, "weights")
+        found = _core.fit_each(like._core, values, buffers(self._labels, "target"), weights, arguments)
+        return [Binning(each, "polars") for each in found]
 
     def separation(self, woe: NDArray[np.float64]) -> float:
         """The mean WoE of a class's rows less that of the others, summed over the WoE's classes."""
+        columns = enumerate(woe.T) if woe.ndim == 2 else [(1, woe)]
         found = 0.0
-        for own, column in enumerate(woe.T) if woe.ndim == 2 else [(1, woe)]:
-            weighted = column if self.weights is None else column * self.weights
-            sums, totals = np.bincount(self._classes, weighted), self._totals
-            found += sums[own] / totals[own] - (sums.sum() - sums[own]) / (
-                totals.sum() - totals[own]
-            )
+        for own, column in columns:
+            weighted = column if self._weights is None else column * self._weights.to_numpy()
+            inside, totals = weighted.take(self._members[own]).sum(), self._totals
+            found += inside / totals[own] - (weighted.sum() - inside) / (totals.sum() - totals[own])
         return found
+
+    @functools.cached_property
+    def _labels(self) -> pl.Series:
+        return self._rows.labels.filter(self.kept)
+
+    @functools.cached_property
+    def _members(self) -> list[NDArray[np.intp]]:
+        classes = pl.Series(self._rows.classes).filter(self.kept).to_numpy()
+        return [np.flatnonzero(classes == own) for own in range(self._rows.count)]
+
+    @functools.cached_property
+    def _totals(self) -> NDArray[Any]:
+        weights = self._weights
+        return np.array([len(at) if weights is None else weights[at].sum() for at in self._members])
 
 
 class _Outcome:

@@ -125,6 +125,30 @@ impl Study {
         self.read(column, target, watch).and_then(|()| self.finish(watch))
     }
 
+    /// [`Study::run`] for several fits of one column. Each goes on from the last summary that
+    /// suits it, and so reads only what no engine before it has asked for.
+    ///
+    /// # Errors
+    /// As [`Study::run`].
+    #[doc(hidden)]
+    pub fn run_each(
+        studies: Vec<Self>,
+        column: &Column,
+        target: &Target,
+        watch: &Watch,
+    ) -> Result<Vec<Binning>> {
+        let mut summaries: Vec<Summariser> = Vec::new();
+        let run = |mut study: Self| {
+            if let Some(at) = summaries.iter().position(|it| study.summariser.go_on_from(it)) {
+                summaries.remove(at);
+            }
+            study.read(column, target, watch)?;
+            summaries.push(study.summariser.clone());
+            study.finish(watch)
+        };
+        studies.into_iter().map(run).collect()
+    }
+
     /// Makes every pass over a column that lies in memory.
     pub(crate) fn read(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
         let (words, name) = (self.settings.words_among_numbers(), self.name.clone());
