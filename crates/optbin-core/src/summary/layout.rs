@@ -206,7 +206,11 @@ fn sampled_grid(run: &[u64], windows_each: f64) -> Grid {
     let differences = run.iter().fold(0, |bits, place| bits | (place ^ least));
     let finest = if trusted && differences != 0 { differences.trailing_zeros() } else { 0 };
     let range = most - least;
-    let narrow = trusted && range < 1 << (BINADE_BITS - 2) && BINADE_BITS - finest > 10;
+    let narrow = trusted && range < 1 << (BINADE_BITS - 2);
+    if narrow && BINADE_BITS - finest <= 10 {
+        // The grid's points are few enough to leave none out.
+        return Grid::over(low, high, usize::MAX, finest);
+    }
     if narrow {
         // A run at the binade's edge is a tail, which goes on far past the sample.
         let is_tail = (least - low).min(high - most) < range / 2;
