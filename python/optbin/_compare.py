@@ -78,6 +78,7 @@ def compare(
     if algorithms is not None and all(entry["targets"][0] == "multiclass" for entry in chosen):
         typed["algorithm"] = chosen[0]["algorithm"]
     model = obwoe(data, target, feature, weights=weights, **typed)
+    shared.pop("exclude", None)
     jobs = _jobs([model[name] for name in model], chosen, own)
 
     frame = Frame(data)
@@ -133,7 +134,7 @@ def _check(data: Any, folds: Any, options: dict[str, Any]) -> None:
         raise ValueError(f"`folds` must be a whole number from 2 to 100, not {folds!r}")
     if options.get("target_type") == "continuous":
         raise ValueError("only `optimal` takes a continuous target, so there is nothing to compare")
-    for name in {"algorithm", "overrides", "stable_by"} & set(options):
+    for name in {"algorithm", "overrides", "pairs", "stable_by"} & set(options):
         raise TypeError(f"compare() does not take `{name}`; it tries each of algorithms= alike")
 
 
@@ -177,7 +178,9 @@ class _Side:
         self._rows, self.kept = rows, pl.Series(weights > 0)
         self._weights = pl.Series(weights).filter(self.kept) if rows.weighted else None
 
-    def fit_each(self, like: Binning, column: pl.Series, fits: list[dict[str, Any]]) -> list[Binning]:
+    def fit_each(
+        self, like: Binning, column: pl.Series, fits: list[dict[str, Any]]
+    ) -> list[Binning]:
         """A binning of these rows for each set of options. Engines share what they can."""
         arguments = [
             fit_args(
@@ -189,7 +192,9 @@ class _Side:
         ]
         values = buffers(column.filter(self.kept), like.feature)
         weights = None if self._weights is None else buffers(self._weights, "weights")
-        found = _core.fit_each(like._core, values, buffers(self._labels, "target"), weights, arguments)
+        found = _core.fit_each(
+            like._core, values, buffers(self._labels, "target"), weights, arguments
+        )
         return [Binning(each, "polars") for each in found]
 
     def separation(self, woe: NDArray[np.float64]) -> float:
