@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 LOOPBACK = "127.0.0.1"
-# Neither database runs as root.
+# No database runs as root.
 OWNER = "nobody" if getpass.getuser() == "root" else None
 
 
@@ -92,6 +92,27 @@ def mariadb():
 
     with server([*prepare, "--auth-root-authentication-method=normal"], serve, connect) as found:
         found.query("ALTER DATABASE test CHARACTER SET utf8mb4")
+        yield found
+
+
+@pytest.fixture(scope="session")
+def mysql():
+    import pymysql
+
+    # Debian has no MySQL, and its `mysqld` is MariaDB.
+    mysqld = os.environ.get("MYSQLD", "/opt/mysql/bin/mysqld")
+    if not os.path.exists(mysqld):
+        pytest.fail(f"{mysqld} is not installed; run .ci/run, or give MySQL's server as MYSQLD")
+    command = [mysqld, "--no-defaults", "--datadir={folder}/data", "--skip-log-bin"]
+    serve = [*command, "--mysqlx=OFF", "--innodb-flush-log-at-trx-commit=0"]
+    serve += [f"--bind-address={LOOPBACK}", "--port={port}", "--socket={folder}/socket"]
+
+    def connect(port):
+        return pymysql.connect(host=LOOPBACK, port=port, user="root", autocommit=True)
+
+    with server([*command, "--initialize-insecure"], serve, connect) as found:
+        found.query("CREATE DATABASE test CHARACTER SET utf8mb4")
+        found.select_db("test")
         yield found
 
 

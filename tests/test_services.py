@@ -15,5 +15,11 @@ def test_mariadb_ignores_case_accents_and_trailing_spaces_by_default(mariadb):
         assert cursor.fetchone() == (1,)
 
 
+def test_mysql_ignores_case_and_accents_but_not_trailing_spaces_by_default(mysql):
+    with mysql.cursor() as cursor:
+        cursor.execute("SELECT 'É' = 'e', 'e ' = 'e'")
+        assert cursor.fetchone() == (1, 0)
+
+
 def test_spark_reads_a_plain_fraction_as_decimal(spark):
     assert spark.sql("SELECT typeof(0.1), typeof(0.1e0)").first() == ("decimal(1,1)", "double")
