@@ -1,7 +1,8 @@
 PYTHON ?= python3
+OLDEST_PYTHON ?= python3.10
 BIN := .venv/bin
 
-.PHONY: demo test test-services lint bench quality build
+.PHONY: demo test test-services test-lowest test-installs lint bench quality build
 
 demo: build
 	$(BIN)/python examples/demo.py
@@ -10,9 +11,18 @@ test: build .venv/.test
 	cargo test -p optbin-core
 	$(BIN)/pytest -m "not services"
 
-# Needs PostgreSQL, MariaDB, Chromium and Java 17. The tests start their own servers on loopback.
+# Needs PostgreSQL, MariaDB, MySQL, Chromium and Java 17, which .ci/run installs. The tests start
+# their own servers on loopback.
 test-services: build .venv/.services
 	$(BIN)/pytest -m services
+
+# The tests at the lowest versions that pyproject.toml allows. Those of Spark need Java 17.
+test-lowest:
+	$(PYTHON) scripts/check_installs.py lowest lowest-spark --python $(OLDEST_PYTHON)
+
+# The README's example from the wheel, the sdist and a git URL, each in a new environment.
+test-installs:
+	$(PYTHON) scripts/check_installs.py wheel sdist git
 
 lint: build .venv/.services .venv/.lint
 	cargo fmt --all --check

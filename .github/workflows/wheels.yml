@@ -31,7 +31,8 @@ jobs:
           rust-toolchain: "1.95.0"
       - name: Test the installed wheel
         run: |
-          python -m pip install dist/*.whl pytest pandas pyarrow scikit-learn jinja2 matplotlib xlsxwriter
+          python -m pip install "pip>=25.1"
+          python -m pip install --group test dist/*.whl
           python examples/demo.py
           python -m pytest tests/test_interfaces.py tests/test_plugin.py
         env:
@@ -50,6 +51,10 @@ jobs:
           command: sdist
           args: --out dist
           rust-toolchain: "1.95.0"
+      - name: Run the README's example from an sdist and from a git URL
+        run: |
+          rustup default 1.95.0
+          python3 scripts/check_installs.py sdist git
       - uses: actions/upload-artifact@v4
         with:
           name: sdist
