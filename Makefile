@@ -36,7 +36,7 @@ bench: build .venv/.bench
 	$(BIN)/python benches/speed.py
 	$(BIN)/python benches/scorecard.py speed interfaces
 	$(BIN)/python benches/card_cost.py
-	$(BIN)/python benches/engines.py numbers levels growth
+	$(BIN)/python benches/engines.py numbers comparing levels growth
 
 quality: build .venv/.bench
 	$(BIN)/python benches/quality.py

@@ -1,6 +1,6 @@
 """Every engine: its IV against the R package's, its time, and how that time grows.
 
-Run with any of `quality`, `numbers`, `levels` and `growth`; by default all four.
+Run with any of `quality`, `numbers`, `comparing`, `levels` and `growth`; by default all.
 """
 
 import functools
@@ -21,8 +21,9 @@ def engines(kind):
     return CATALOGUE.filter(kind=kind).rows(named=True)
 
 
-def fit_time(engine, x, y):
-    return seconds(lambda: optbin.bin_feature(x, y, algorithm=engine["algorithm"]), budget=0.08)
+def fit_time(engine, x, y, **options):
+    options["algorithm"] = engine["algorithm"]
+    return seconds(lambda: optbin.bin_feature(x, y, **options), budget=0.08)
 
 
 def verdict(met):
@@ -53,9 +54,9 @@ def quality():
 
 
 def numbers():
-    shapes = ["normal", "log-normal", "small integers", "80% zeros"]
+    shapes = ["normal", "log-normal", "small integers", "80% zeros", "20% missing"]
     columns = [column(shape, ROWS) for shape in shapes]
-    peers = []
+    peers, weights = [], np.random.default_rng(1).random(ROWS)
     for x, y in columns:
         peer, target = fastbinning_for(x, y)
         peers.append(seconds(functools.partial(peer.fit, x, target), budget=0.1))
@@ -63,12 +64,30 @@ def numbers():
     def row(engine):
         ours = [fit_time(engine, x, y) for x, y in columns]
         ratios = [peer / time for peer, time in zip(peers, ours, strict=True)]
-        least = 2 if engine["needs_distinct"] or engine["algorithm"] == "sketch" else 8
+        least = 5 if engine["needs_distinct"] or engine["algorithm"] == "sketch" else 8
         cells = [f"{ms(time)}, {times(ratio)}" for time, ratio in zip(ours, ratios, strict=True)]
+        weighted = fit_time(engine, *columns[0], weights=weights)
+        cells.append(f"{ms(weighted)}, {times(peers[0] / weighted)}")
         return [engine["algorithm"], *cells, f"{least}x {verdict(min(ratios) >= least)}"]
 
-    rows = [["fastbinning", *map(ms, peers), ""], *map(row, engines("numerical"))]
-    report("A million numbers, against fastbinning", ["engine", *shapes, "target"], rows)
+    rows = [["fastbinning", *map(ms, peers), "", ""], *map(row, engines("numerical"))]
+    report(
+        "A million numbers, against fastbinning",
+        ["engine", *shapes, "normal, weighted", "target"],
+        rows,
+    )
+
+
+def comparing():
+    shapes = ["normal", "log-normal", "small integers"]
+    data = pl.DataFrame({shape: column(shape, ROWS)[0] for shape in shapes})
+    y = column("normal", ROWS)[1]
+    time = seconds(lambda: optbin.compare(data, y), 0, least=1)
+    report(
+        "compare() of all engines in 5 folds",
+        ["columns", "rows", "time"],
+        [(3, f"{ROWS:,}", ms(time))],
+    )
 
 
 def text_column(count, rows=ROWS):
@@ -120,6 +139,6 @@ def growth():
 
 
 if __name__ == "__main__":
-    for part in (quality, numbers, levels, growth):
+    for part in (quality, numbers, comparing, levels, growth):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -65,12 +65,13 @@ def groups():
 
         ours = seconds(lambda: data.group_by("g").agg(pl.col("x").optbin.iv("y")))
         other = seconds(loop)
-        return shape, ms(ours), ms(other), times(other / ours)
+        floor = seconds(lambda: data.group_by("g").agg("x", "y"), 0.1)
+        return shape, ms(ours), ms(other), times(other / ours), ms(floor)
 
     report(
         "IV of 1,000 groups of 1,000 rows",
-        ["shape", ".optbin.iv", "fastbinning loop", "faster"],
-        map(measure, ("normal", "log-normal", "small integers")),
+        ["shape", ".optbin.iv", "fastbinning loop", "faster", "Polars' grouping alone"],
+        map(measure, peers.ALL_SHAPES),
     )
 
 

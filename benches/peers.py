@@ -12,12 +12,22 @@ SHAPES = {
     ),
     "sorted": lambda random, n: np.sort(random.normal(size=n)),
 }
+#: These too are timed in fits, but are not among the columns of generated tables.
+ALL_SHAPES = {
+    **SHAPES,
+    "whole amounts": lambda random, n: random.lognormal(8, 1, n).round(),
+    "cents": lambda random, n: random.lognormal(4, 1, n).round(2),
+    "ages, 20% missing": lambda random, n: np.where(
+        random.random(n) < 0.2, np.nan, random.normal(45, 12, n).round()
+    ),
+    "60% missing": lambda random, n: np.where(random.random(n) < 0.6, np.nan, random.random(n)),
+}
 
 
 def column(shape, n, seed=0):
     """Values of one shape, and a 0/1 target whose rate rises with them."""
     random = np.random.default_rng(seed)
-    x = SHAPES[shape](random, n)
+    x = ALL_SHAPES[shape](random, n)
     signal = np.nan_to_num(np.tanh((x - np.nanmean(x)) / np.nanstd(x)))
     return x, (random.random(n) < 1 / (1 + np.exp(2 - signal))).astype(np.int32)
 

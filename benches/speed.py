@@ -1,12 +1,13 @@
 """optbin beside fastbinning and optbinning, in one run. Name sections to run only those."""
 
+import functools
 import subprocess
 import sys
 
 import numpy as np
 import optbin
 import polars as pl
-from peers import SHAPES, column, fastbinning_for, optbinning_fit
+from peers import ALL_SHAPES, SHAPES, column, fastbinning_for, optbinning_fit
 from timing import DATA, ms, report, seconds, times
 
 
@@ -29,7 +30,60 @@ def fit(sizes=(1_000_000, 10_000_000)):
         return f"{n:,}", shape, ms(own), ms(other), times(other / own), times(own / read)
 
     header = ["rows", "column", "optbin", "fastbinning", "speed-up", "of one read"]
-    report("bin_feature", header, (row(n, shape) for n in sizes for shape in SHAPES))
+    report("bin_feature", header, (row(n, shape) for n in sizes for shape in ALL_SHAPES))
+
+
+def targets(n=10_000_000):
+    (x, y), random = column("normal", n), np.random.default_rng(1)
+    cases = {
+        "binary": {},
+        "5 classes": {"target": 2 * y + random.integers(0, 3, n), "target_type": "multiclass"},
+        "whole weights": {"weights": random.integers(1, 4, n), "weight_type": "frequency"},
+        "fractional weights": {"weights": random.random(n)},
+        "continuous": {"target": x + random.normal(size=n), "target_type": "continuous"},
+    }
+    found = {
+        name: seconds(lambda own=own: optbin.bin_feature(x, **{"target": y, **own}), 0.3)
+        for name, own in cases.items()
+    }
+    rows = ((name, ms(time), times(time / found["binary"])) for name, time in found.items())
+    report(f"Other targets, {n:,} rows", ["target", "optbin", "of the plain fit"], rows)
+
+
+def other_peers():
+    """Both are installed apart, as neither is in the group `bench`."""
+    import pandas as pd
+    import polars_ds
+    from toad.transform import Combiner
+
+    def chi_merge(n):
+        x, y = column("normal", n)
+        peer = functools.partial(
+            Combiner().fit, pd.Series(x, name="x"), y, method="chi", n_bins=7, min_samples=0.05
+        )
+        assert len(peer().export()["x"]) > 0
+        yield f"toad's ChiMerge, {n:,} rows", peer, lambda: real_binning(x, y)
+        yield "the same, beside `cm`", peer, lambda: optbin.bin_feature(x, y, algorithm="cm")
+
+    def iv():
+        x, y = column("normal", 1_000_000)
+        data = pl.DataFrame({"x": x, "y": y, "g": np.arange(len(x)) % 1000})
+        peer, own = polars_ds.info_value("x", "y", n_bins=10), pl.col("x").optbin.iv("y")
+        assert data.select(peer).item() > 0.1
+        yield "polars-ds's IV, 1,000,000 rows", lambda: data.select(peer), lambda: data.select(own)
+        groups = data.group_by("g")
+        yield "the same in 1,000 groups", lambda: groups.agg(peer), lambda: groups.agg(own)
+
+    def row(label, peer, own):
+        own, other = seconds(own, 0.2), seconds(peer, 0.2, least=1)
+        return label, ms(own), ms(other), times(other / own)
+
+    cases = (*chi_merge(10_000), *iv())
+    report(
+        "Beside toad and polars-ds",
+        ["work", "optbin", "peer", "speed-up"],
+        (row(*it) for it in cases),
+    )
 
 
 def optbinning():
@@ -145,8 +199,7 @@ def memory():
 
 
 if __name__ == "__main__":
-    sections = {
-        section.__name__: section for section in (fit, optbinning, wide, text, transform, memory)
-    }
-    for name in sys.argv[1:] or sections:
-        sections[name]()
+    usual = (fit, targets, optbinning, wide, text, transform, memory)
+    sections = {section.__name__: section for section in (*usual, other_peers)}
+    for section in [sections[name] for name in sys.argv[1:]] or usual:
+        section()
