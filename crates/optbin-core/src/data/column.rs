@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::levels::LevelReader;
 use super::{DataType, Value};
 use crate::util::Result;
+use crate::util::simd::Later;
 
 /// Rows that a reader decodes at a time: few enough to stay in the first-level cache.
 pub(crate) const BLOCK: usize = 512;
@@ -155,22 +156,26 @@ impl Piece<'_, '_> {
         self.row..self.row + self.len
     }
 
-    /// Where the values two blocks on would lie, and the bytes from one to the next. It is only
-    /// a hint for the cache, and may point anywhere.
-    pub fn later(&self) -> (*const u8, usize) {
-        fn of<T>(buffer: &[T]) -> (*const u8, usize) {
-            (buffer.as_ptr().cast(), size_of::<T>())
+    /// The values that will be read soon after these.
+    pub fn later(&self) -> Later {
+        let (first, step) = (self.first, self.step);
+        match &self.chunk.values {
+            Values::F64(x) => Later::of(x, first, step),
+            Values::I64(n) => Later::of(n, first, step),
+            Values::U64(n) => Later::of(n, first, step),
+            Values::F32(x) => Later::of(x, first, step),
+            Values::I32(n) => Later::of(n, first, step),
+            Values::U32(n) => Later::of(n, first, step),
+            // Narrower values arrive in time, so these ask only for what the cache holds.
+            _ => Later::of(std::slice::from_ref(self.chunk), 0, 0),
         }
-        let (start, size) = match &self.chunk.values {
-            Values::F64(x) => of(x),
-            Values::I64(n) => of(n),
-            Values::U64(n) => of(n),
-            Values::F32(x) => of(x),
-            Values::I32(n) => of(n),
-            Values::U32(n) => of(n),
-            _ => (std::ptr::from_ref(self).cast(), 0),
-        };
-        (start.wrapping_add((self.first + 2 * BLOCK * self.step) * size), self.step * size)
+    }
+
+    /// Asks for as many later values as the piece has, so that they arrive while it is worked on.
+    #[inline]
+    pub fn prefetch_later(&self) {
+        let later = self.later();
+        (0..self.len).step_by(8).for_each(|row| later.prefetch(row));
     }
 
     /// The rows' elements in the chunk's buffers.

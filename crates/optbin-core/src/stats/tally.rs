@@ -185,6 +185,11 @@ impl Tally {
     }
 }
 
+/// The target's buffers of eight bytes a row.
+pub(crate) fn wide_lanes(target: &Target) -> impl Iterator<Item = &Vec<i64>> {
+    target.sums.iter().flatten().chain(&target.weights).chain(&target.squares)
+}
+
 /// [`Tally::count_each`] for some slots of a table.
 pub(crate) fn count_into(
     data: &mut [i64],

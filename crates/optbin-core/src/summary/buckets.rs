@@ -7,11 +7,11 @@ use super::distinct::Gathered;
 use super::layout::{LAST_NUMBER, Layout, Router};
 use super::pass::{Accumulator, Partial};
 use crate::data::keys::{KeyReader, MISSING, SIGN};
-use crate::data::{BLOCK, Column};
-use crate::stats::tally::{add, with_adder};
+use crate::data::{BLOCK, Column, Piece};
+use crate::stats::tally::{add, wide_lanes, with_adder};
 use crate::target::Target;
 use crate::util::Result;
-use crate::util::simd::{prefetch, vectorised};
+use crate::util::simd::{Later, vectorised};
 
 /// Spare buckets that the rows of a heavy value take turns in. In one, each row would wait for
 /// the last one's store.
@@ -55,8 +55,10 @@ impl Accumulator for BucketCounter<'_> {
             let weights = target.weights.as_ref().map(|weights| &weights[piece.rows()]);
             router.clamp(block.places, routes);
             divert(block.places, weights, &self.layout.heavy, routes);
-            let (rows, buckets) =
-                (Rows { routes, keys: block.keys, later: piece.later() }, &mut self.buckets);
+            let (rows, buckets) = (
+                Rows { routes, keys: block.keys, later: later(&piece, target) },
+                &mut self.buckets,
+            );
             with_adder!(target, piece.rows(), |width, add| match self.layout.is_ordered {
                 true => count::<true, _, _>(rows, router, buckets, width, add),
                 false => count::<false, _, _>(rows, router, buckets, width, add),
@@ -96,7 +98,13 @@ fn split(bucket: &mut [i64]) -> (&mut [i64; 2], &mut [i64]) {
 struct Rows<'r> {
     routes: &'r [u64],
     keys: &'r [u64],
-    later: (*const u8, usize),
+    later: [Later; 3],
+}
+
+/// The later rows of the column, and of the target's lanes if they are as wide.
+fn later(piece: &Piece, target: &Target) -> [Later; 3] {
+    let mut lanes = wide_lanes(target).map(|lane| Later::of(lane, piece.row, 1));
+    [Some(piece.later()), lanes.next(), lanes.next()].map(|later| later.unwrap_or(piece.later()))
 }
 
 #[inline(always)]
@@ -130,7 +138,7 @@ vectorised! {
     fn count<const ORDERED: bool, W: Fn() -> usize, A: Fn(&mut [i64], usize)>(rows: Rows, router: &Router, buckets: &mut [i64], width: W, add: A) {
         /// Rows between two requests for the memory ahead: a cache line of the widest values.
         const RUN: usize = 8;
-        let (Rows { routes, keys, later: (later, step) }, size) = (rows, 2 + width());
+        let (Rows { routes, keys, later }, size) = (rows, 2 + width());
         macro_rules! count {
             ($route:expr, $key:expr, $row:expr) => {
                 let at = router.bucket($route) as usize * size;
@@ -142,7 +150,9 @@ vectorised! {
         let runs = routes.as_chunks::<RUN>().0.iter().zip(keys.as_chunks::<RUN>().0);
         for (run, (routes, keys)) in runs.enumerate() {
             // The loop is long enough for memory to fall idle, so it asks for later rows meanwhile.
-            prefetch(later.wrapping_add(run * RUN * step));
+            for later in later {
+                later.prefetch(run * RUN);
+            }
             for at in 0..RUN {
                 count!(routes[at], keys[at], run * RUN + at);
             }

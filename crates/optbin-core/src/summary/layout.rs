@@ -119,12 +119,18 @@ impl Layout {
     /// Covers binades that the sample missed: finely beside it, and with one bucket far from it.
     fn fill(&mut self, start: usize, end: usize) {
         const NEAR: usize = 24;
+        const ZERO: usize = BINADES / 2;
         let mut binade = start;
         while binade < end {
             let distance = (binade - start).min(end - 1 - binade);
             let (low, high) = span_of(binade as u64);
             self.push(binade, Grid::over(low, high, if distance < 2 { 32 } else { 1 }, 0));
-            binade = if distance < NEAR { binade + 1 } else { end - NEAR };
+            // A bucket across zero would hide the boundary between the signs.
+            binade = match binade {
+                _ if distance < NEAR || binade == ZERO => binade + 1,
+                ..ZERO => ZERO.min(end - NEAR),
+                _ => end - NEAR,
+            };
         }
     }
 

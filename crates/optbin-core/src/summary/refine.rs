@@ -56,6 +56,7 @@ impl Accumulator for Refiner<'_> {
         let (mut hits, mut clamped) = ([(0, 0); BLOCK], [0; BLOCK]);
         let (mut split, mut gathered) = (Vec::new(), Vec::new());
         for piece in column.pieces(rows) {
+            piece.prefetch_later();
             let block = self.reader.read(&piece);
             let mut found = 0;
             self.router.clamp(block.places, &mut clamped[..piece.len]);
@@ -114,6 +115,7 @@ impl Accumulator for ValueCounter {
         let (mut numbers, mut others) = ([(0, 0); BLOCK], [(0, 0); BLOCK]);
         self.gatherer.reserve(rows.len());
         for piece in column.pieces(rows) {
+            piece.prefetch_later();
             let block = self.reader.read(&piece);
             let (mut kept, mut set_aside) = (0, 0);
             // Missing rows come at random, so each row is written to both lists and kept in one.

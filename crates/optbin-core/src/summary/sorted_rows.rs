@@ -2,9 +2,9 @@
 
 use super::cells::Cells;
 use crate::stats::Tally;
-use crate::stats::tally::count_into;
+use crate::stats::tally::{count_into, wide_lanes};
 use crate::target::Target;
-use crate::util::simd::vectorised;
+use crate::util::simd::{prefetch, vectorised};
 use crate::util::threads::{self, Shares};
 
 /// Rows in a range: few enough to sort within the cache.
@@ -39,11 +39,27 @@ pub(super) fn count_rows(lists: Vec<Vec<Row>>, width: usize, target: Option<&Tar
             (at, tag as usize)
         });
         match target.filter(|target| !target.is_plain()) {
-            Some(target) => count_into(data, pairs, target),
+            Some(target) => count_into(data, fetching(pairs, &rows, target), target),
             None => pairs.for_each(|(at, class)| data[2 * at as usize + class] += 1),
         }
     });
     Cells { bounds: bounds.into_vec(), tally: Tally { width, data: data.into_vec() } }
+}
+
+/// Sorted rows lie all over the target, so this asks for each one's lanes a little before its turn.
+fn fetching<T>(
+    items: impl Iterator<Item = T>,
+    rows: &[Row],
+    target: &Target,
+) -> impl Iterator<Item = T> {
+    let mut later = rows.iter().skip(32).map(|(_, row)| *row as usize);
+    let lanes: Vec<_> = wide_lanes(target).collect();
+    items.inspect(move |_| {
+        if let Some(row) = later.next() {
+            prefetch(target.classes.as_ptr().wrapping_add(row));
+            lanes.iter().for_each(|lane| prefetch(lane.as_ptr().wrapping_add(row)));
+        }
+    })
 }
 
 /// Sorted rows, each with the number of distinct keys before its own.
