@@ -103,6 +103,9 @@ where
     I: ExactSizeIterator + Send,
     T: Send,
 {
+    if items.len() < 2 || helpers().is_none() {
+        return items.map(work).collect();
+    }
     let parts = fold(items.enumerate(), Vec::new, |done, (at, item)| done.push((at, work(item))));
     let mut done: Vec<_> = parts.into_iter().flatten().collect();
     done.sort_by_key(|(at, _)| *at);
