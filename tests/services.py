@@ -142,7 +142,7 @@ def start_spark(tmp_path_factory):
             if running:
                 running["session"].stop()
             running.update(
-                settings=wanted, session=SparkSession.Builder().config(map=wanted).create()
+                settings=wanted, session=SparkSession.Builder().config(map=wanted).getOrCreate()
             )
         return running["session"]
 
