@@ -112,6 +112,15 @@ where
     done.into_iter().map(|(_, result)| result).collect()
 }
 
+/// [`map`] for work on `len` elements in all, which stays serial where waking a thread costs more.
+pub(crate) fn map_if_long<I, T>(len: usize, items: I, work: impl Fn(I::Item) -> T + Sync) -> Vec<T>
+where
+    I: ExactSizeIterator + Send,
+    T: Send,
+{
+    if len < MORSEL { items.map(work).collect() } else { map(items, work) }
+}
+
 /// Maps over the columns of a table: threads take whole columns, or share each one's rows when
 /// the columns are too few to keep them busy.
 #[doc(hidden)]

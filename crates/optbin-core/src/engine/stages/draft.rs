@@ -126,10 +126,7 @@ impl<'t> Draft<'t> {
             first: pair[0],
             lanes: SmallVec::from_slice(&task.atoms.sum(pair[0]..pair[1])[..classes]),
         };
-        let parts = match count {
-            0..threads::MORSEL => edges.windows(2).map(part).collect(),
-            _ => threads::map(edges.windows(2), part),
-        };
+        let parts = threads::map_if_long(count, edges.windows(2), part);
         Self { task, trend, class: classes - 1, parts, joined: Vec::new() }
     }
 

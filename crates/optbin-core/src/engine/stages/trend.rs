@@ -3,6 +3,7 @@
 use super::costs::{iv_sum, loss, woe_gap};
 use super::{Draft, Part, Scale, Span, lowest};
 use crate::options::Trend;
+use crate::util::threads;
 
 /// Gives the bin that is next to merge with the one after it, if the trend does not hold yet.
 pub type Repair = fn(&Draft, Trend) -> Option<usize>;
@@ -133,11 +134,11 @@ pub fn centres(bins: &Draft) -> Trend {
         return slope(bins);
     };
     let mean = |(part, end): (&Part, usize)| {
-        let weighted = |atom| span.share(atoms.low(atom)).clamp(0.0, 1.0) * atoms.rows(atom);
-        (part.first..end).map(weighted).sum::<f64>() / part.rows()
+        let weighted = |(value, rows): (f64, f64)| span.share(value).clamp(0.0, 1.0) * rows;
+        atoms.points(part.first..end).map(weighted).sum::<f64>() / part.rows()
     };
-    let ends = bins.starts().into_iter().chain([atoms.len()]);
-    slope_on(bins, bins.parts.iter().zip(ends).map(mean).collect())
+    let ends = [&bins.starts()[..], &[atoms.len()]].concat();
+    slope_on(bins, threads::map_if_long(atoms.len(), bins.parts.iter().zip(ends), mean))
 }
 
 fn slope_on(bins: &Draft, x: Vec<f64>) -> Trend {

@@ -71,11 +71,7 @@ impl Grid {
                 [weight + rows, first + rows * past, second + rows * past * past]
             })
         };
-        let cells = cells(atoms, span).enumerate();
-        let moments = match atoms.len() {
-            0..threads::MORSEL => cells.map(moments).collect(),
-            _ => threads::map(cells, moments),
-        };
+        let moments = threads::map_if_long(atoms.len(), cells(atoms, span).enumerate(), moments);
         for (point, [weight, first, second]) in moments.into_iter().enumerate() {
             counts[point] += weight - first;
             counts[point + 1] += first;
