@@ -6,7 +6,7 @@ use crate::data::keys::zip_piece;
 use crate::data::levels::LevelReader;
 use crate::data::{Column, DataType, Piece, Value, Values};
 use crate::util::simd::vectorised;
-use crate::util::threads;
+use crate::util::threads::{self, Share, Shares};
 
 /// The code of a null label.
 pub(super) const NULL: u16 = u16::MAX;
@@ -23,19 +23,10 @@ pub(super) struct Labels {
 impl Labels {
     /// Reads the column, or returns some of its values once they number more than `most`.
     pub fn read(column: &Column, most: usize) -> Result<Self, Vec<Value>> {
-        let mut codes = vec![0; column.len()];
-        if let Some(ones) = read_flags(column, &mut codes) {
-            let values = match column.dtype() {
-                DataType::Bool => vec![false.into(), true.into()],
-                _ => vec![0.into(), 1.into()],
-            };
-            return Ok(Self {
-                counts: vec![codes.len() as u64 - ones, ones],
-                codes,
-                values,
-                nulls: 0,
-            });
+        if let Some(labels) = Self::of_small_numbers(column, most) {
+            return Ok(labels);
         }
+        let mut codes = vec![0; column.len()];
         let mut reader = LevelReader::new(column.dtype());
         let mut counts = vec![0; most + 1];
         for piece in column.pieces(0..column.len()) {
@@ -52,9 +43,58 @@ impl Labels {
         Ok(Self { nulls: counts[0], counts: counts[1..=values.len()].to_vec(), codes, values })
     }
 
-    /// Takes the rows of weight zero out of the counts.
-    pub fn drop_weightless(&mut self, weights: &[f64]) {
-        for (code, _) in self.codes.iter_mut().zip(weights).filter(|(_, weight)| **weight == 0.0) {
+    /// Reads a column of nothing but whole numbers from 0 to below `most`, each its own code.
+    fn of_small_numbers(column: &Column, most: usize) -> Option<Self> {
+        const RUN: usize = 4 * threads::MORSEL;
+        let dtype = column.dtype();
+        if !dtype.is_number() && *dtype != DataType::Bool {
+            return None;
+        }
+        let runs = || threads::runs(column.len(), RUN);
+        let mut codes = Shares::new(runs().map(|rows| rows.len()));
+        let copy = |(rows, codes): (Range<usize>, Share<u16>)| {
+            let (start, codes, mut counts) = (rows.start, codes.fill(rows.len()), vec![0; 2]);
+            for piece in column.pieces(rows) {
+                piece.prefetch_later();
+                copy_codes(
+                    &piece,
+                    most,
+                    &mut codes[piece.row - start..][..piece.len],
+                    &mut counts,
+                )?;
+            }
+            Some(counts)
+        };
+        let mut counts = vec![0; 2];
+        for run in threads::map(runs().zip(codes.each()), copy) {
+            let run = run?;
+            counts.resize(counts.len().max(run.len()), 0);
+            counts.iter_mut().zip(run).for_each(|(all, rows)| *all += rows);
+        }
+        let value = |code: i64| match dtype {
+            DataType::Bool => Some(Value::Bool(code == 1)),
+            _ if counts.len() == 2 => Some(Value::Int(code.into())),
+            _ => dtype.key(&Value::Int(code.into())).map(|key| dtype.value(key)),
+        };
+        let values = (0..counts.len() as i64).map(value).collect::<Option<_>>()?;
+        Some(Self { codes: codes.into_vec(), values, counts, nulls: 0 })
+    }
+
+    /// The codes of some rows, with no counts.
+    pub fn part(&self, rows: Range<usize>) -> Self {
+        Self {
+            codes: self.codes[rows].to_vec(),
+            values: self.values.clone(),
+            counts: Vec::new(),
+            nulls: 0,
+        }
+    }
+
+    /// Takes the rows of weight zero out of the counts. `weights` are of the rows from `first` on.
+    pub fn drop_weightless(&mut self, first: usize, weights: &[f64]) {
+        for (code, _) in
+            self.codes[first..].iter_mut().zip(weights).filter(|(_, weight)| **weight == 0.0)
+        {
             match *code {
                 NULL => self.nulls -= 1,
                 code => self.counts[usize::from(code)] -= 1,
@@ -78,9 +118,12 @@ impl Labels {
             self.values.iter().map(|value| position(value).unwrap_or(0) as u16).collect();
         let in_place = map.iter().zip(0..).all(|(to, from)| *to == from);
         if !in_place || self.counts.iter().sum::<u64>() < self.codes.len() as u64 {
-            self.codes
-                .iter_mut()
-                .for_each(|code| *code = map.get(usize::from(*code)).copied().unwrap_or(0));
+            let recode = |(): &mut (), codes: &mut [u16]| {
+                codes
+                    .iter_mut()
+                    .for_each(|code| *code = map.get(usize::from(*code)).copied().unwrap_or(0));
+            };
+            threads::fold(self.codes.chunks_mut(threads::MORSEL), || (), recode);
         }
         Ok(self.codes)
     }
@@ -96,42 +139,31 @@ pub(crate) fn same_label(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// Copies a column of nothing but zeros and ones, and counts the ones.
-fn read_flags(column: &Column, codes: &mut [u16]) -> Option<u64> {
-    const RUN: usize = 4 * threads::MORSEL;
-    if !column.dtype().is_number() && *column.dtype() != DataType::Bool {
-        return None;
-    }
-    let copy = |(rows, codes): (Range<usize>, &mut [u16])| -> Option<u64> {
-        let start = rows.start;
-        let piece_ones =
-            |piece: Piece| copy_flags(&piece, &mut codes[piece.row - start..][..piece.len]);
-        column.pieces(rows).map(piece_ones).sum()
-    };
-    threads::map(threads::runs(column.len(), RUN).zip(codes.chunks_mut(RUN)), copy)
-        .into_iter()
-        .sum()
-}
-
 vectorised! {
-    fn copy_flags(piece: &Piece, codes: &mut [u16]) -> Option<u64> {
+    /// Copies and counts the numbers of a piece, unless one is not whole and from 0 to below `most`.
+    fn copy_codes(piece: &Piece, most: usize, codes: &mut [u16], counts: &mut Vec<u64>) -> Option<()> {
+        macro_rules! integers {
+            ($buffer:expr) => {
+                zip_piece($buffer, piece, codes.iter_mut(), |n, to| *to = u16::try_from(n).unwrap_or(NULL))
+            };
+        }
         #[inline(always)]
-        fn copy<T: Copy + PartialEq + From<bool>>(buffer: &[T], piece: &Piece, codes: &mut [u16]) {
-            zip_piece(buffer, piece, codes.iter_mut(), |x, to| {
-                *to = if x == T::from(true) { 1 } else if x == T::from(false) { 0 } else { 2 };
-            });
+        fn float(x: f64, to: &mut u16) {
+            // Adding 2^52 leaves a whole number in the low bits, and unlike a cast it vectorises.
+            let code = (x + (1u64 << 52) as f64).to_bits() as u16;
+            *to = if f64::from(code) == x { code } else { NULL };
         }
         match &piece.chunk.values {
             _ if piece.chunk.valid.is_some() => return None,
-            Values::F64(x) => copy(x, piece, codes),
-            Values::F32(x) => copy(x, piece, codes),
-            Values::I64(x) => copy(x, piece, codes),
-            Values::I32(x) => copy(x, piece, codes),
-            Values::I16(x) => copy(x, piece, codes),
-            Values::I8(x) => copy(x, piece, codes),
-            Values::U32(x) => copy(x, piece, codes),
-            Values::U8(x) => copy(x, piece, codes),
-            Values::Bool(x) => copy(x, piece, codes),
+            Values::F64(x) => zip_piece(x, piece, codes.iter_mut(), float),
+            Values::F32(x) => zip_piece(x, piece, codes.iter_mut(), |x, to| float(x.into(), to)),
+            Values::I64(n) => integers!(n),
+            Values::I32(n) => integers!(n),
+            Values::I16(n) => integers!(n),
+            Values::I8(n) => integers!(n),
+            Values::U32(n) => integers!(n),
+            Values::U8(n) => zip_piece(n, piece, codes.iter_mut(), |n, to| *to = n.into()),
+            Values::Bool(n) => zip_piece(n, piece, codes.iter_mut(), |n, to| *to = n.into()),
             Values::Bits(bits) if piece.step == 1 => {
                 for (at, codes) in codes.chunks_mut(32).enumerate() {
                     let word = bits.word(piece.first + at * 32) as u32;
@@ -140,10 +172,23 @@ vectorised! {
             }
             _ => return None,
         }
-        let (mut ones, mut any) = (0u16, 0);
-        for code in codes {
-            (ones, any) = (ones + *code, any | *code);
+        let mut highest = 0;
+        for code in codes.iter() {
+            highest = highest.max(*code);
         }
-        (any < 2).then_some(ones.into())
+        if usize::from(highest) >= most {
+            return None;
+        }
+        counts.resize(counts.len().max(usize::from(highest) + 1), 0);
+        counts[0] += codes.len() as u64;
+        for own in 1..=highest {
+            let mut rows = 0u16;
+            for code in codes.iter() {
+                rows += u16::from(*code == own);
+            }
+            counts[usize::from(own)] += u64::from(rows);
+            counts[0] -= u64::from(rows);
+        }
+        Some(())
     }
 }

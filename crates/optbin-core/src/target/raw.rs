@@ -1,5 +1,7 @@
 //! One batch of target, weight and period values, read but not yet coded.
 
+use std::ops::Range;
+
 use super::labels::Labels;
 use super::magnitudes::Magnitudes;
 use super::stats::{ClassWeights, NumericRange, TargetStats};
@@ -9,6 +11,8 @@ use crate::data::{Column, DataType, Value};
 use crate::util::error::fail;
 use crate::util::limits::{MAX_CLASSES, MAX_PERIODS};
 use crate::util::messages::some_of;
+use crate::util::simd::vectorised;
+use crate::util::threads::{MORSEL, Share, Shares};
 use crate::util::{Error, ErrorKind, Result, threads};
 
 /// The columns that say what happened to each row, each with its name.
@@ -41,26 +45,29 @@ impl<'a> Outcome<'a> {
     }
 }
 
-enum Response {
+enum Response<'a> {
     Classes(Labels),
-    Amounts(Vec<f64>),
+    Amounts(Column<'a>),
 }
 
-/// The values of an [`Outcome`].
-pub struct RawTarget {
+/// The values of an [`Outcome`]. Numbers stay where they are, as reading them twice is quicker
+/// than a copy.
+pub struct RawTarget<'a> {
     name: String,
     rows: usize,
-    response: Response,
-    weights: Option<(String, Vec<f64>)>,
+    response: Response<'a>,
+    weights: Option<Column<'a>>,
+    /// What the amounts and the weights hold.
+    of_numbers: TargetStats,
     periods: Option<(String, Labels)>,
 }
 
-impl RawTarget {
+impl<'a> RawTarget<'a> {
     /// Reads one batch.
     ///
     /// # Errors
     /// If the lengths differ, a type doesn't suit, or there are too many classes or periods.
-    pub fn new(outcome: &Outcome, options: &TargetOptions) -> Result<Self> {
+    pub fn new(outcome: &Outcome<'a>, options: &TargetOptions) -> Result<Self> {
         let (name, target) = &outcome.target;
         for (other, column) in outcome.weights.iter().chain(&outcome.periods) {
             if column.len() != target.len() {
@@ -72,26 +79,32 @@ impl RawTarget {
             }
         }
         let mut response = if options.kind == TargetKind::Continuous {
-            Response::Amounts(numbers(&outcome.target, "a continuous target")?)
+            Response::Amounts(of_numbers(&outcome.target, "a continuous target")?.clone())
         } else {
             let advice = "pass target_type=\"continuous\" for an amount";
             Response::Classes(labels(&outcome.target, MAX_CLASSES, "target", advice)?)
         };
-        let weights =
-            outcome.weights.as_ref().map(|named| Ok((named.0.clone(), numbers(named, "weights")?)));
+        let weights = outcome.weights.as_ref().map(|named| of_numbers(named, "weights").cloned());
         let periods = outcome.periods.as_ref().map(|named| {
             let advice = "use coarser periods, such as months";
             Ok((named.0.clone(), labels(named, MAX_PERIODS, "period column", advice)?))
         });
         let (weights, mut periods) = (weights.transpose()?, periods.transpose()?);
-        if let Some((_, weights)) = &weights {
-            periods.iter_mut().for_each(|(_, periods)| periods.drop_weightless(weights));
-            match &mut response {
-                Response::Classes(classes) => classes.drop_weightless(weights),
-                Response::Amounts(_) => {}
+        let of_numbers = stats_of_numbers(&response, outcome.weights.as_ref());
+        let counted =
+            of_numbers.weights.as_ref().map_or(0, |(_, range)| range.count + range.unusable);
+        if let Some(weights) = weights.as_ref().filter(|_| counted < target.len() as u64) {
+            for rows in threads::runs(weights.len(), MORSEL) {
+                let (first, weights) = (rows.start, read(weights, rows));
+                periods
+                    .iter_mut()
+                    .for_each(|(_, periods)| periods.drop_weightless(first, &weights));
+                if let Response::Classes(classes) = &mut response {
+                    classes.drop_weightless(first, &weights);
+                }
             }
         }
-        Ok(Self { name: name.clone(), rows: target.len(), response, weights, periods })
+        Ok(Self { name: name.clone(), rows: target.len(), response, weights, of_numbers, periods })
     }
 
     /// What the batch holds.
@@ -99,23 +112,11 @@ impl RawTarget {
         let mut stats = TargetStats {
             target: self.name.clone(),
             rows: self.rows as u64,
-            ..TargetStats::default()
+            ..self.of_numbers.clone()
         };
-        let weights = self.weights.as_ref().map(|(_, weights)| weights);
-        match &self.response {
-            Response::Classes(classes) => stats.classes = classes.into(),
-            Response::Amounts(amounts) => {
-                stats.amounts = NumericRange::of(amounts, weights.map(Vec::as_slice));
-                stats.magnitudes = Magnitudes::of(amounts, weights.map(Vec::as_slice));
-            }
+        if let Response::Classes(classes) = &self.response {
+            stats.classes = classes.into();
         }
-        if let Some(weights) = weights {
-            let classes =
-                if let Response::Classes(classes) = &self.response { Some(classes) } else { None };
-            stats.class_weights = ClassWeights::of(weights, classes);
-        }
-        let range = |weights: &[f64]| NumericRange::of(weights, Some(weights));
-        stats.weights = self.weights.as_ref().map(|(name, weights)| (name.clone(), range(weights)));
         stats.periods = self.periods.as_ref().map(|(name, periods)| (name.clone(), periods.into()));
         stats
     }
@@ -132,9 +133,23 @@ impl RawTarget {
             Error::new(ErrorKind::Target, message).in_column(name)
         };
         let units = coding.units;
-        let raw = self.weights.as_ref().map(|(_, weights)| weights);
-        let weights = raw.map(|raw| in_units(raw, 1, units.weight));
-        let squares = raw.filter(|_| coding.sampling).map(|raw| in_units(raw, 2, units.square));
+        let raw = self.weights.as_ref();
+        let (weights, squares) = match raw {
+            None => (None, None),
+            Some(raw) if coding.sampling => {
+                let [weights, squares] = lanes(self.rows, |rows, [weights, squares]| {
+                    let raw = read(raw, rows);
+                    in_units(&raw, 1, units.weight, weights);
+                    in_units(&raw, 2, units.square, squares);
+                });
+                (Some(weights), Some(squares))
+            }
+            Some(raw) => {
+                let write =
+                    |rows, weights: &mut _| in_units(&read(raw, rows), 1, units.weight, weights);
+                (Some(threads::filled(self.rows, write)), None)
+            }
+        };
         let (classes, sums) = match self.response {
             Response::Classes(classes) => {
                 let known = &coding.info.classes;
@@ -146,22 +161,13 @@ impl RawTarget {
                 )
             }
             Response::Amounts(amounts) => {
-                let lane = |power: i32, unit: f64| -> Vec<i64> {
-                    let term = |row: usize| {
-                        raised(amounts[row] - coding.info.centre, power) * (1.0 / unit)
-                    };
-                    let weighted = |row: usize| match raw {
-                        None => nearest(term(row)),
-                        // A dropped row's amount may be anything, even NaN.
-                        Some(raw) if raw[row] == 0.0 => 0,
-                        Some(raw) if coding.sampling => nearest(term(row) * raw[row]),
-                        Some(raw) => nearest(term(row)).wrapping_mul(raw[row] as i64),
-                    };
-                    threads::filled(self.rows, |rows, lane| {
-                        lane.iter_mut().zip(rows).for_each(|(to, row)| *to = weighted(row))
-                    })
-                };
-                (vec![0; self.rows], Some([lane(1, units.sum), lane(2, units.sum_square)]))
+                let sums = lanes(self.rows, |rows, [sums, squares]| {
+                    let (raw, amounts) =
+                        (raw.map(|raw| read(raw, rows.clone())), read(&amounts, rows));
+                    terms(&amounts, raw.as_deref(), &coding, (1, units.sum), sums);
+                    terms(&amounts, raw.as_deref(), &coding, (2, units.sum_square), squares);
+                });
+                (threads::filled(self.rows, |_, _| {}), Some(sums))
             }
         };
         let periods = self.periods.map(|(name, periods)| {
@@ -173,13 +179,75 @@ impl RawTarget {
     }
 }
 
-/// A power of each weight in whole units. Rounding up to one keeps a tiny weight's row.
-fn in_units(weights: &[f64], power: i32, unit: f64) -> Vec<i64> {
-    threads::filled(weights.len(), |rows, counts| {
-        for (to, weight) in counts.iter_mut().zip(&weights[rows]) {
+/// The statistics of the amounts and the weights, taken while each run of rows is in the cache.
+fn stats_of_numbers(response: &Response, weights: Option<&(String, Column)>) -> TargetStats {
+    let rows = match (response, weights) {
+        (Response::Amounts(numbers), _) | (_, Some((_, numbers))) => numbers.len(),
+        _ => return TargetStats::default(),
+    };
+    let of_run = |rows: Range<usize>| {
+        let mut stats = TargetStats::default();
+        let own = weights.map(|(_, weights)| read(weights, rows.clone()));
+        let classes = match response {
+            Response::Classes(classes) => Some(classes.part(rows)),
+            Response::Amounts(amounts) => {
+                let amounts = read(amounts, rows);
+                stats.amounts = NumericRange::of(&amounts, own.as_deref());
+                stats.magnitudes = Magnitudes::of(&amounts, own.as_deref());
+                None
+            }
+        };
+        if let Some(((name, _), own)) = weights.zip(own) {
+            stats.class_weights = ClassWeights::of(&own, classes.as_ref());
+            stats.weights = Some((name.clone(), NumericRange::of(&own, Some(&own))));
+        }
+        stats
+    };
+    let runs = threads::map(threads::runs(rows, MORSEL), of_run);
+    runs.into_iter().reduce(TargetStats::merge).unwrap_or_else(|| of_run(0..0))
+}
+
+/// Two counts for each row, written in parallel by `write(rows, counts)`.
+fn lanes(rows: usize, write: impl Fn(Range<usize>, [&mut [i64]; 2]) + Sync) -> [Vec<i64>; 2] {
+    // The numbers of a run and both of its lanes fit in the second-level cache.
+    let runs = || threads::runs(rows, MORSEL / 4);
+    let [mut first, mut second] = [(); 2].map(|()| Shares::new(runs().map(|rows| rows.len())));
+    let fill = |(): &mut (), (rows, (first, second)): (Range<usize>, (Share<i64>, Share<i64>))| {
+        write(rows.clone(), [first.fill(rows.len()), second.fill(rows.len())]);
+    };
+    threads::fold(runs().zip(first.each().zip(second.each())), || (), fill);
+    [first.into_vec(), second.into_vec()]
+}
+
+vectorised! {
+    /// A power of each weight in whole units. Rounding up to one keeps a tiny weight's row.
+    fn in_units(weights: &[f64], power: i32, unit: f64, counts: &mut [i64]) {
+        for (to, weight) in counts.iter_mut().zip(weights) {
             *to = nearest(raised(*weight, power) * (1.0 / unit)).max(i64::from(*weight > 0.0));
         }
-    })
+    }
+
+    /// A power of each amount about the centre, times its weight, in whole units.
+    fn terms(amounts: &[f64], weights: Option<&[f64]>, coding: &Coding, lane: (i32, f64), counts: &mut [i64]) {
+        let ((power, unit), centre, sampling) = (lane, coding.info.centre, coding.sampling);
+        let terms = amounts.iter().map(|amount| raised(amount - centre, power) * (1.0 / unit));
+        let Some(weights) = weights else {
+            for (to, term) in counts.iter_mut().zip(terms) {
+                *to = nearest(term);
+            }
+            return;
+        };
+        for ((to, term), weight) in counts.iter_mut().zip(terms).zip(weights) {
+            let weighted = if sampling { nearest(term * weight) } else { nearest(term).wrapping_mul(nearest(*weight)) };
+            // A dropped row's amount may be anything, even NaN.
+            *to = if *weight == 0.0 { 0 } else { weighted };
+        }
+    }
+
+    fn extend(numbers: &mut Vec<f64>, places: &[u64]) {
+        // The missing place reads as NaN.
+        numbers.extend(places.iter().map(|place| key_float(*place)));
+    }
 }
 
 #[inline(always)]
@@ -194,22 +262,32 @@ fn nearest(x: f64) -> i64 {
     ((x + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
 }
 
-fn numbers((name, column): &(String, Column), role: &str) -> Result<Vec<f64>> {
+fn numbers(named: &(String, Column), role: &str) -> Result<Vec<f64>> {
+    let column = of_numbers(named, role)?;
+    Ok(threads::filled(column.len(), |rows, numbers| numbers.copy_from_slice(&read(column, rows))))
+}
+
+/// The column, if it holds numbers.
+fn of_numbers<'c, 'a>(
+    (name, column): &'c (String, Column<'a>),
+    role: &str,
+) -> Result<&'c Column<'a>> {
     if !column.dtype().matches(&DataType::Float) && *column.dtype() != DataType::Bool {
         let message = format!("{role} must be numbers, not {}; cast the column", column.dtype());
         return Err(Error::new(ErrorKind::Type, message).in_column(name));
     }
-    Ok(threads::filled(column.len(), |rows, numbers| {
-        let (mut reader, start) = (KeyReader::new(column.dtype()), rows.start);
-        for piece in column.pieces(rows) {
-            // The missing place reads as NaN.
-            let places = reader.read(&piece).places.iter();
-            numbers[piece.row - start..]
-                .iter_mut()
-                .zip(places)
-                .for_each(|(to, place)| *to = key_float(*place));
-        }
-    }))
+    Ok(column)
+}
+
+/// Some rows as floats, with NaN for null.
+fn read(column: &Column, rows: Range<usize>) -> Vec<f64> {
+    let (mut reader, mut numbers) =
+        (KeyReader::new(column.dtype()), Vec::with_capacity(rows.len()));
+    for piece in column.pieces(rows) {
+        piece.prefetch_later();
+        extend(&mut numbers, reader.read(&piece).places);
+    }
+    numbers
 }
 
 fn labels(
