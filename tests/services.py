@@ -19,7 +19,7 @@ from pathlib import Path
 import pytest
 
 LOOPBACK = "127.0.0.1"
-# Neither database runs as root.
+# No database runs as root.
 OWNER = "nobody" if getpass.getuser() == "root" else None
 
 
@@ -96,6 +96,27 @@ def mariadb():
 
 
 @pytest.fixture(scope="session")
+def mysql():
+    import pymysql
+
+    # Debian has no MySQL, and its `mysqld` is MariaDB.
+    mysqld = os.environ.get("MYSQLD", "/opt/mysql/bin/mysqld")
+    if not os.path.exists(mysqld):
+        pytest.fail(f"{mysqld} is not installed; run .ci/run, or give MySQL's server as MYSQLD")
+    command = [mysqld, "--no-defaults", "--datadir={folder}/data", "--skip-log-bin"]
+    serve = [*command, "--mysqlx=OFF", "--innodb-flush-log-at-trx-commit=0"]
+    serve += [f"--bind-address={LOOPBACK}", "--port={port}", "--socket={folder}/socket"]
+
+    def connect(port):
+        return pymysql.connect(host=LOOPBACK, port=port, user="root", autocommit=True)
+
+    with server([*command, "--initialize-insecure"], serve, connect) as found:
+        found.query("CREATE DATABASE test CHARACTER SET utf8mb4")
+        found.select_db("test")
+        yield found
+
+
+@pytest.fixture(scope="session")
 def start_spark(tmp_path_factory):
     """A call that gives the Spark session of a master, such as "local-cluster[2,1,1024]".
 
@@ -121,7 +142,7 @@ def start_spark(tmp_path_factory):
             if running:
                 running["session"].stop()
             running.update(
-                settings=wanted, session=SparkSession.Builder().config(map=wanted).create()
+                settings=wanted, session=SparkSession.Builder().config(map=wanted).getOrCreate()
             )
         return running["session"]
 
