@@ -36,6 +36,8 @@ bench: build .venv/.bench
 	$(BIN)/python benches/speed.py
 	$(BIN)/python benches/scorecard.py speed interfaces
 	$(BIN)/python benches/card_cost.py
+	$(BIN)/python benches/deployment.py
+	$(BIN)/python benches/editor.py
 	$(BIN)/python benches/engines.py numbers comparing levels growth
 
 quality: build .venv/.bench

@@ -7,12 +7,14 @@ import duckdb
 import polars as pl
 import pytest
 
+MYSQL = ("mariadb", "mysql")
+SERVERS = ("postgres", *MYSQL, "spark")
 ENGINES = [
     "duckdb",
     "sqlite",
-    *(pytest.param(name, marks=pytest.mark.services) for name in ("postgres", "mariadb", "spark")),
+    *(pytest.param(name, marks=pytest.mark.services) for name in SERVERS),
 ]
-# Each type in PostgreSQL, MariaDB and SQLite. Text gets a collation that ignores case.
+# Each type in PostgreSQL, MariaDB or MySQL, and SQLite. Text gets a collation that ignores case.
 TYPES = {
     pl.Float64: ("FLOAT8", "DOUBLE", "REAL"),
     pl.Float32: ("FLOAT4", "FLOAT", "REAL"),
@@ -43,7 +45,7 @@ class Database:
 
     def load(self, frame):
         """Returns the rows that the engine can hold, with their number in a column `row`."""
-        if self.dialect == "mariadb":
+        if self.dialect in MYSQL:
             floats = [c for c, dtype in frame.schema.items() if dtype.is_float()]
             frame = frame.filter(True, *(pl.col(c).is_finite().fill_null(True) for c in floats))
         frame = frame.with_columns(row=pl.int_range(pl.len()))
@@ -62,7 +64,7 @@ class Database:
         return frame
 
     def _insert(self, frame):
-        at = ["postgres", "mariadb", "sqlite"].index(self.dialect)
+        at = {"postgres": 0, "mariadb": 1, "mysql": 1, "sqlite": 2}[self.dialect]
         mark, place = '"`"'[at], ["%s", "%s", "?"][at]
 
         def declared(name, dtype):
@@ -72,7 +74,7 @@ class Database:
         def stored(value):
             if self.dialect == "sqlite" and isinstance(value, dt.date):
                 return value.isoformat()
-            if self.dialect == "mariadb" and getattr(value, "tzinfo", None):
+            if self.dialect in MYSQL and getattr(value, "tzinfo", None):
                 return value.astimezone(dt.timezone.utc)
             return value
 

@@ -139,7 +139,7 @@ def test_counterfactuals_equal_brute_force(kind):
         )
         moved = (np.array(tried) != own).sum(axis=1)
         scores = card.score(table).to_numpy()
-        passes = sign * scores >= sign * cutoff
+        passes = scores >= cutoff if sign > 0 else scores < cutoff
         assert changes == (moved[passes].min() if passes.any() else None)
         assert changes is None or score in scores[passes & (moved == changes)]
     assert set(found["changes"]) >= {0, 1, 2}

@@ -72,7 +72,7 @@ def test_a_typed_table_scores_as_by_hand(closed, at_cuts, database, tmp_path):
         "reason_1": "home",
         "points_lost_1": 100,
     }
-    with pytest.raises(ValueError, match="home.*boat"):
+    with pytest.raises(ValueError, match=r"home.*boat"):
         card.score_row({"age": 30, "home": "boat"})
 
 

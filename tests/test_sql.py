@@ -11,7 +11,7 @@ import optbin
 import polars as pl
 import pytest
 import sqlglot
-from databases import Database
+from databases import MYSQL, Database
 from optbin._export.sql import DIALECTS, Printer
 from optbin._export.sql.spelling import sqlite_double
 from polars.testing import assert_frame_equal
@@ -109,7 +109,7 @@ TIMES = {
     "time": [(MOMENT + TICK * ticks).time() for ticks in range(-4, 5)],
     "duration": [dt.timedelta(days=days) + TICK * t for days in (-400, 0, 400) for t in (-1, 0, 1)],
 }
-REFUSED = {"sqlite": {"time", "duration"}, "mariadb": {"duration"}, "spark": {"time"}}
+REFUSED = {"sqlite": {"time", "duration"}, "spark": {"time"}} | {it: {"duration"} for it in MYSQL}
 
 
 @pytest.mark.parametrize("kind", TIMES)
@@ -151,7 +151,7 @@ def test_a_column_that_ignores_case(database):
         "duckdb": "SELECT x COLLATE NOCASE AS x, row FROM data",
         "spark": "SELECT x COLLATE UTF8_LCASE AS x, row FROM data",
         "postgres": "SELECT x COLLATE folded AS x, row FROM data",
-        "mariadb": "SELECT CONVERT(x USING latin1) AS x, `row` FROM data",
+        **dict.fromkeys(MYSQL, "SELECT CONVERT(x USING latin1) AS x, `row` FROM data"),
         "sqlite": "SELECT * FROM data",
     }[database.dialect]
     if database.dialect == "postgres":
@@ -167,6 +167,7 @@ def test_server_settings_do_not_change_what_text_means(request):
     settings = {
         "postgres": ("SET standard_conforming_strings = off", "RESET ALL"),
         "mariadb": ("SET sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI'", "SET sql_mode = DEFAULT"),
+        "mysql": ("SET sql_mode = 'NO_BACKSLASH_ESCAPES,ANSI'", "SET sql_mode = DEFAULT"),
     }
     for dialect, (change, restore) in settings.items():
         database = Database(dialect, request)
@@ -178,8 +179,8 @@ def test_server_settings_do_not_change_what_text_means(request):
 
 
 def test_awkward_column_names(database):
-    # MariaDB allows no name that ends in a space.
-    names = NAMES + ["padded "] * (database.dialect != "mariadb")
+    # MariaDB and MySQL allow no name that ends in a space.
+    names = NAMES + ["padded "] * (database.dialect not in MYSQL)
     data = rows(N).select("y", *(pl.col("x").alias(name) for name in names))
     agree(database, optbin.obwoe(data, "y"), data.unique(maintain_order=True).drop("y"))
 
@@ -307,7 +308,7 @@ def test_a_term_on_two_columns_is_a_case_in_a_case(database):
 def test_the_table_that_a_driver_read_for_the_fit(database, kind, literals, is_special):
     if database.dialect == "spark":
         pytest.skip("Spark has no driver that changes a type")
-    kind = "DATETIME" if (kind, database.dialect) == ("TIMESTAMP", "mariadb") else kind
+    kind = "DATETIME" if kind == "TIMESTAMP" and database.dialect in MYSQL else kind
     database.execute("DROP TABLE IF EXISTS data")
     database.execute(f"CREATE TABLE data (x {kind}, y INTEGER)")
     made = [f"({it}, {int(n < 5 + 15 * at)})" for at, it in enumerate(literals) for n in range(50)]

@@ -216,8 +216,9 @@ class Model:
     ) -> Model:
         """A model in which one feature is searched again, or added. All other bins and edits stay.
 
-        `feature` is a column, a pair of the model, or a tuple of two columns. `options` are those of
-        `bin_feature`; for the others, a feature keeps its own. `stable_by=False` drops the periods.
+        `feature` is a column, a pair of the model, or a tuple of two columns. `options` are
+        those of `bin_feature`; for the others, a feature keeps its own. `stable_by=False` drops
+        the periods.
         """
         require_type("text or None", reason=reason)
         frame = open_table(data)

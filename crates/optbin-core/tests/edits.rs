@@ -40,7 +40,7 @@ fn a_dropped_feature_keeps_its_reason() {
     let (model, rows) = (fitted(&x, &y), Table::new(&[("x", (&x).into())]));
     let select = |criteria| model.select(&rows, &[], &criteria).unwrap();
     assert_eq!(select(Criteria::default()).0, model);
-    let (strict, verdicts) = select(Criteria { min_iv: Some(0.6), ..Criteria::default() });
+    let (strict, verdicts, _) = select(Criteria { min_iv: Some(0.6), ..Criteria::default() });
     assert_eq!(verdicts[0].reason.as_deref(), Some("low_iv"));
     assert!(strict.binning("x").unwrap_err().message().contains("0.5061 is under min_iv=0.6"));
 }

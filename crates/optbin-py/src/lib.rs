@@ -14,7 +14,7 @@ mod _core {
     #[pymodule_export]
     use crate::classes::{
         binning::Binning,
-        engines::{Breaks, binary_cut, catalogue},
+        engines::{Breaks, binary_cut, catalogue, fit_each},
         files::{load, loads, write_file},
         model::{Model, Origin, Screening},
         scorecard::Scorecard,

@@ -74,7 +74,7 @@ def given_rule(feature: str, kind: str, values: Any) -> dict[str, Any]:
 
 def checked_pairs(given: Any) -> int | list[list[str]]:
     """A number of pairs to find, or the two names of each."""
-    if given is None or (isinstance(given, numbers.Integral) and type(given) is not bool):
+    if given is None or (isinstance(given, numbers.Integral) and not isinstance(given, bool)):
         return checked_count("pairs", given) if given else 0
 
     def is_list(items: Any) -> bool:

@@ -112,7 +112,8 @@ def _number(row: Mapping[str, Any], name: str) -> int | float | None:
         if not math.isnan(number):
             return number
     raise ValueError(
-        f"has {cell!r} in `{name}`, which is no number; write it with a decimal point and nothing else"
+        f"has {cell!r} in `{name}`, which is no number; "
+        "write it with a decimal point and nothing else"
     )
 
 

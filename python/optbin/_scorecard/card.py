@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from optbin import _backends, _core
-from optbin._backends import Scorers, memory, plugin
+from optbin._backends import memory, plugin
 from optbin._export import pmml, sql
 from optbin._input.arguments import checked_count
 from optbin._input.frames import Frame, Library, Table, names_of
@@ -35,11 +35,7 @@ class Scorecard(Editing, Validating):
     """Points per bin that add up to a score, from `scorecard` or `load`. It never changes."""
 
     __module__ = "optbin"
-    __slots__ = ("_core", "_model", "_scorers")
-
-    def __init__(self, core: _core.Scorecard) -> None:
-        self._core, self._model = core, Model(core.model())
-        self._scorers = Scorers(core)
+    __slots__ = ()
 
     @property
     def model(self) -> Model:
@@ -122,7 +118,7 @@ class Scorecard(Editing, Validating):
         return self._total(data, "probability", keep)
 
     def contributions(self, data: Any, keep: bool | Any = False) -> Table:
-        """A column `<feature>_points` per feature, after any `base_points`. They add up to the score."""
+        """Any `base_points`, and `<feature>_points` for each feature. They add up to the score."""
         return _backends.evaluate(self._scorers.of("points"), data, keep)
 
     def grade(self, data: Any, keep: bool | Any = False) -> Table:
@@ -216,7 +212,7 @@ class Scorecard(Editing, Validating):
         return f"/* {self._described()} */\n{statement}"
 
     def to_pmml(self, *, top: int = 3) -> str:
-        """A PMML 4.4 `Scorecard` with the `score`, the `probability`, any `grade` and the reasons."""
+        """A PMML 4.4 `Scorecard` with the score, the probability, any grade and the reasons."""
         codes, params = self._core.reason_codes(), self.params
         is_graded = bool(self._core.grades()["grade"].values)
         card = pmml.Card(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from optbin import _core
 from optbin._backends import Scorers, reading
@@ -15,17 +15,18 @@ from optbin._input.rows import Rows, roles_of
 from optbin._input.values import require_type
 from optbin._model import Model
 
-if TYPE_CHECKING:
-    from optbin._scorecard.card import Scorecard
-
-Card = TypeVar("Card", bound="Scorecard")
+Card = TypeVar("Card", bound="Editing")
 
 
 class Editing:
-    __slots__ = ()
+    __slots__ = ("_core", "_model", "_scorers")
     _core: _core.Scorecard
     _model: Model
     _scorers: Scorers
+
+    def __init__(self, core: _core.Scorecard) -> None:
+        self._core, self._model = core, Model(core.model())
+        self._scorers = Scorers(core)
 
     def calibrate(
         self: Card,
@@ -122,7 +123,7 @@ class Editing:
         Args:
             baseline: What a feature's loss is measured from: its "mean" points in development, its
                 "best" bin, or its mean points among the rows that just pass a cut-off score.
-            codes: `{feature: text}`. Features that share a text are one reason, and add their losses.
+            codes: `{feature: text}`. Features that share a text are one reason, with their sum.
             exclude: Features that are never a reason. A column also excludes its pairs.
             reason: Why, for `edits()`.
         """

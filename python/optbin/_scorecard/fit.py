@@ -52,7 +52,7 @@ def scorecard(
         pdo: The points that double the odds.
         whole_points: Whether to round each bin's points, in a way that keeps the mean score.
         higher_is: Whether a higher score is "safer", or "riskier" as for fraud and churn.
-        score_range: The least and the greatest possible score, which then decide `points` and `pdo`.
+        score_range: The least and the greatest possible score, which decide `points` and `pdo`.
         base_points: Whether the offset and the intercept are a row of their own.
         method: "woe" is a logistic regression on the model's WoE. "joint" chooses all cuts and
             points together and shrinks them by the evidence, which is more accurate.
@@ -81,7 +81,8 @@ def scorecard(
     if score_range is not None:
         if np.shape(score_range) != (2,) or (points, pdo) != (600, 20):
             raise ValueError(
-                f"`score_range` ({score_range!r}) must be like (300, 850), with no `points` or `pdo`"
+                f"`score_range` ({score_range!r}) must be like (300, 850), "
+                "with no `points` or `pdo`"
             )
         require_type(
             "a number", **dict(zip(("score_range[0]", "score_range[1]"), score_range, strict=True))

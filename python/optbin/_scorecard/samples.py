@@ -13,13 +13,10 @@ from optbin._backends import attached, open_table
 from optbin._input.arguments import WeightType
 from optbin._input.columns import is_pandas
 from optbin._input.frames import is_label
-from optbin._input.rows import Roles, rows_of
+from optbin._input.rows import INFERRED, Roles, rows_of
 from optbin._input.samples import each_sample, is_named
 from optbin._input.values import require_type, to_plain
 from optbin._scorecard.validation import Validation
-
-#: The flag that reject inference sets on rows whose outcome is a guess.
-_INFERRED = "inferred"
 
 
 class ScoreColumn(NamedTuple):
@@ -111,7 +108,7 @@ def validated(
         frame = open_table(data)
         if isinstance(by, list | tuple) and by and all(str(it) in frame for it in by):
             raise TypeError("`by` takes one column; join several into one first")
-        names = dict.fromkeys([*columns, *([_INFERRED] if _INFERRED in frame else [])])
+        names = dict.fromkeys([*columns, *([INFERRED] if INFERRED in frame else [])])
         # The way out that `rows_of` names for an absent target depends on the periods.
         if isinstance(own.target, str) and own.target not in frame:
             raise ValueError(

@@ -21,8 +21,9 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
     """Bins each column and fits a joint scorecard, for a target of two classes.
 
     The parameters are those of `WoEEncoder` for a binary target, and these of `optbin.scorecard`:
-    `points`, `odds`, `pdo`, `whole_points`, `higher_is`, `recut`, `pairs`, `max_features` and `keep`. So that no fold of
-    a search fails, it also fits where the features separate the target or none has an effect.
+    `points`, `odds`, `pdo`, `whole_points`, `higher_is`, `recut`, `pairs`, `max_features` and
+    `keep`. So that no fold of a search fails, it also fits where the features separate the target
+    or none has an effect.
 
     Attributes:
         card_: The fitted `optbin.Scorecard`, with its points, report and SQL.

@@ -35,8 +35,8 @@ class WoEEncoder(TransformerMixin, Binned):  # type: ignore[misc]
         output: "woe", the "bin" label, its "index" or its "event_rate".
         weight_type: Under "auto", whole weights that could be counts or amounts are counts.
         engine_params: The engine's own parameters, as a dict.
-        feature, pairs, categorical, special_values, overrides: These name a column by its label or its
-            position.
+        feature, pairs, categorical, special_values, overrides: These name a column by its label
+            or its position.
 
     Attributes:
         model_: The fitted `optbin.Model`, with its tables, plots and SQL.

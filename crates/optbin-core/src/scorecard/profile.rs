@@ -122,9 +122,9 @@ impl Profile {
         }
         let (mut room, mut shares) =
             (JUST_PAST * sample.counts.iter().sum::<f64>(), vec![0.0; self.len()]);
-        for (score, count) in
-            cells.into_iter().filter(|(score, _)| parts.scaling.sign() * (score - cutoff) >= 0.0)
-        {
+        for (score, count) in cells.into_iter().filter(|(score, _)| {
+            parts.scaling.sign() * score >= parts.scaling.least_passing(cutoff)
+        }) {
             let (band, taken) = (self.band_of(score), count.min(room));
             shares[band] += taken / self.total(band).iter().sum::<f64>().max(1e-300);
             room -= taken;

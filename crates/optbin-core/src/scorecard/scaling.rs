@@ -42,6 +42,12 @@ impl Scaling {
         self.sign() * self.pdo / std::f64::consts::LN_2
     }
 
+    /// The least score that passes a cut-off, times [`Scaling::sign`]. Where higher is riskier, a score
+    /// passes only if it is below the cut-off.
+    pub(crate) fn least_passing(&self, cutoff: f64) -> f64 {
+        if self.higher_is_riskier { (-cutoff).next_up() } else { cutoff }
+    }
+
     /// 1 if more points are safer, and else -1.
     pub(crate) fn sign(&self) -> f64 {
         if self.higher_is_riskier { -1.0 } else { 1.0 }

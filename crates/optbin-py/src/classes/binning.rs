@@ -23,6 +23,8 @@ pub fn trend(binning: &optbin_core::Binning) -> String {
     binning.axis_trends().map_or_else(|| binning.trend().to_string(), |[a, b]| format!("{a}:{b}"))
 }
 
+type Cells<'a> = (&'a [String], &'a [String], Vec<Vec<usize>>);
+
 #[pymethods]
 impl Binning {
     #[getter]
@@ -40,7 +42,7 @@ impl Binning {
     }
 
     /// Of a pair: the labels of each column's slots, and the bin of each cell.
-    fn grid(&self) -> Option<(&[String], &[String], Vec<Vec<usize>>)> {
+    fn grid(&self) -> Option<Cells<'_>> {
         let pair = self.0.pair()?;
         let [down, across] = pair.axes.each_ref().map(|axis| &axis.labels()[..axis.unseen_slot()]);
         let row = |a| (0..across.len()).map(|b| pair.slot([a, b])).collect();

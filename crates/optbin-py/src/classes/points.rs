@@ -72,13 +72,14 @@ pub fn table<'py>(py: Python<'py>, card: &Scorecard) -> PyResult<Columns<'py>> {
     for (at, (binning, term)) in card.terms().enumerate() {
         // A value that is refused has no points, as it has no score.
         let (bins, woe) = (binning.bins().len(), binning.slot_values(Output::Woe, 0));
-        for slot in 0..=bins - usize::from(binning.map().refuses_unseen()) {
+        let slots = bins + usize::from(!binning.map().refuses_unseen());
+        for (slot, woe) in woe.iter().enumerate().take(slots) {
             let all = if slot < bins { binning.sides(slot) } else { vec![Vec::new()] };
             rows.extend(all.into_iter().enumerate().map(|(number, sides)| Row {
                 slot: Some(Slot { binning, slot }),
                 sides,
                 is_first: number == 0,
-                woe: Some(woe[slot]),
+                woe: Some(*woe),
                 interval: card.interval(at, slot),
                 points: term.points[slot],
             }));

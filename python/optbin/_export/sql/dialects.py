@@ -51,7 +51,8 @@ class Dialect:
     #: Of some integers `{0}`, that which has `{1}` greater and `{2}` smaller ones. Then the text
     #: between each two of them.
     nth: tuple[str, str] | None = (
-        "(SELECT k FROM (VALUES ({0})) t (k) ORDER BY k DESC OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
+        "(SELECT k FROM (VALUES ({0})) t (k) ORDER BY k DESC "
+        "OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
         "), (",
     )
     greatest: str = "GREATEST"
@@ -148,7 +149,8 @@ _ALL = [
         "oracle",
         let="(SELECT {1} FROM (SELECT {0} AS v FROM dual))",
         nth=(
-            "(SELECT k FROM (SELECT {0} AS k FROM dual) ORDER BY k DESC OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
+            "(SELECT k FROM (SELECT {0} AS k FROM dual) ORDER BY k DESC "
+            "OFFSET {1} ROWS FETCH FIRST 1 ROWS ONLY)",
             " AS k FROM dual UNION ALL SELECT ",
         ),
         bigint="NUMBER(19)",

@@ -68,7 +68,8 @@ class Printer:
         for rank in range(len(ranks["names"]) // 2):
             key = dialect.nth[0].format(dialect.nth[1].join(keys), rank, count - 1 - rank)
             # Keys under the radix are no loss, and become NULL.
-            key = f"(NULLIF({dialect.greatest}({key if rank < count else 0}, {radix}), {radix}){guards})"
+            floored = f"{dialect.greatest}({key if rank < count else 0}, {radix})"
+            key = f"(NULLIF({floored}, {radix}){guards})"
             code = dialect.remainder.format(key, radix)
             units = f"FLOOR(CAST({key} AS {dialect.double}) / {radix})"
             lost = f"{units} / {with_exponent(ranks['per_point'])}"

@@ -48,7 +48,8 @@ def select(
     """One statement, with the kept columns first and no closing semicolon."""
     dialect, names = dialect_named(dialect_name), _texts("names", names)
     narrow = [name for name, kind in source.types.items() if kind in dialect.float32]
-    printer, outputs = Printer(dialect, types=source.types), {}
+    printer = Printer(dialect, types=source.types)
+    outputs: dict[str, str] = {}
     for scorer in scorers:
         plan = scorer.plan({name: np.empty(0, np.float32) for name in narrow})
         # The flag is there to show the values that would be refused.

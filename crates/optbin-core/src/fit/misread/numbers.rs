@@ -14,9 +14,9 @@ pub(super) fn thousands_points(atoms: &Atoms) -> Option<Finding> {
         if x.abs() >= 1000.0 || thousandths / 1000.0 != x || (x != 0.0 && x.abs() < 1.0) {
             return None;
         }
-        if thousandths % 1000.0 != 0.0 {
+        if thousandths as i64 % 1000 != 0 {
             (fractions, largest) = (fractions + 1, x);
-            three_digits += usize::from(thousandths % 10.0 != 0.0);
+            three_digits += usize::from(thousandths as i64 % 10 != 0);
         }
     }
     let top = atoms.high(atoms.len() - 1);

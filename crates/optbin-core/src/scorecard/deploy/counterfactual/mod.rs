@@ -118,7 +118,7 @@ impl<'s> Search<'s> {
             levers,
             watch,
             sign,
-            cutoff: sign * cutoff,
+            cutoff: card.parts().scaling.least_passing(cutoff),
             is_free,
             slots: vec![[0; 2]; terms],
             from: Vec::new(),
