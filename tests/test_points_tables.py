@@ -86,7 +86,7 @@ def test_an_imported_card_is_validated_and_reported(tmp_path):
         summary = copy.validate({"later": later}, **target).summary()
         assert summary.filter(sample="later")["gini"][0] == pytest.approx(expected, abs=1e-6)
         copy.report(tmp_path / "card.html", {"later": later}, **target)
-        assert f"{expected:.3f}" in (tmp_path / "card.html").read_text()
+        assert f"{expected:.4f}" in (tmp_path / "card.html").read_text()
         assert copy.calibrate(0.1, later).probability(later).mean() == pytest.approx(0.1, abs=1e-9)
 
 
