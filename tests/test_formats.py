@@ -18,7 +18,14 @@ def outputs(saved, rows):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", optbin.OptbinWarning)
         if isinstance(saved, optbin.Scorecard):
-            tables = {"points": saved.points(), "rows": saved.score(rows).to_frame()}
+            wanted = ["probability", "reasons", "unseen", *["grade"] * len(saved.grades())]
+            tables = {
+                "points": saved.points(),
+                "rows": saved.score(rows).to_frame(),
+                "outputs": rows.select(saved.exprs(wanted)),
+                "edits": saved.edits(),
+                "edits of bins": saved.model.edits(),
+            }
         else:
             outputs = [saved.transform(rows, output) for output in ("woe", "index", "bin")]
             table = saved.table().select("feature", "bin", "kind", "categories", "count", "iv")
@@ -45,6 +52,8 @@ def unpickled_outputs(saved):
             "validation": saved.validate().summary().select("count", "gini", "ks", "brier"),
             "rows": {"score": saved.score(rows), "probability": saved.probability(rows)},
         }
+    elif hasattr(saved, "predict_proba"):
+        tables = {"rows": {"probability": saved.predict_proba(rows)[:, 1]}}
     else:
         names = saved.get_feature_names_out()
         tables = {"rows": dict(zip(names, saved.transform(rows).T, strict=True))}
@@ -89,10 +98,14 @@ def test_a_released_pickle_still_opens(path):
 
 
 def test_every_kind_of_model_is_kept():
-    kinds = {path.name.split(".")[0] for path in FILES if path.parent.name == "1"}
-    assert kinds == {"binary", "continuous", "edited", "multiclass", "scorecard"}
-    pickled = {path.stem for path in PICKLES if path.parent.name == "1"}
-    assert pickled == {"binning", "encoder", "model", "scorecard"}
+    models = {"binary", "continuous", "edited", "multiclass", "scorecard"}
+    objects = {"binning", "encoder", "model", "scorecard"}
+    newer = {"pairs", "joint", "deployed", "imported"}, {"classifier", "deployed", "pairs"}
+    for version, (more_files, more_pickles) in {"1": (set(), set()), "2": newer}.items():
+        kinds = {path.name.split(".")[0] for path in FILES if path.parent.name == version}
+        assert kinds == models | more_files
+        pickled = {path.stem for path in PICKLES if path.parent.name == version}
+        assert pickled == objects | more_pickles
 
 
 @pytest.mark.parametrize("path", PICKLES, ids=lambda path: f"{path.parent.name}/{path.name}")

@@ -22,9 +22,7 @@ def evaluate(scorer: _core.Scorer, frame: Frame, keep: bool | Any) -> Table:
         pairs = zip(scorer.evaluate(inputs), scorer.labels(), strict=True)
         columns = [labelled(ids, labels, frame.library) for ids, labels in pairs]
     elif scorer.value_type == "reasons":
-        found, texts, columns = scorer.evaluate(inputs), [*scorer.labels()[0], None], []
-        for codes, lost in zip(found[::2], found[1::2], strict=True):
-            columns += [labelled(codes, texts, frame.library), or_null(lost, codes >= 0)]
+        columns = _reasons(scorer.evaluate(inputs), [*scorer.labels()[0], None], frame.library)
     elif frame.library == "pandas" and names:
         # pandas takes one block without a copy.
         return frame.with_block(matrix(scorer, inputs), names, keep)
@@ -49,6 +47,20 @@ def labelled(ids: Any, labels: Sequence[str | None], library: Library) -> Any:
     # Polars takes unsigned positions without converting them.
     positions = np.add(ids, 1, dtype=np.uint32, casting="unsafe")
     return pl.Series([*labels[-1:], *labels], dtype=pl.String)[positions]
+
+
+def _reasons(arrays: Sequence[Any], texts: Sequence[str | None], library: Library) -> list[Any]:
+    """Each rank's text and loss."""
+    columns, ranks = [], zip(arrays[::2], arrays[1::2], strict=True)
+    if library == "pandas":
+        for codes, lost in ranks:
+            columns += [labelled(codes, texts, library), or_null(lost, codes >= 0)]
+        return columns
+    # In one query, Polars makes the columns side by side.
+    labels = pl.lit(pl.Series(texts, dtype=pl.String))
+    for codes, lost in (map(pl.Series, rank) for rank in ranks):
+        columns += [labels.gather(codes), pl.when(pl.lit(codes) >= 0).then(lost)]
+    return pl.select(it.alias(str(at)) for at, it in enumerate(columns)).get_columns()
 
 
 def or_null(values: NDArray[Any], known: NDArray[np.bool_]) -> pl.Series:

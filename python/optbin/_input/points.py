@@ -66,6 +66,8 @@ def _row(row: Mapping[str, Any]) -> dict[str, Any]:
     # In a pair, the kind is that of the whole bin and says nothing of each side.
     sides = [_side(row, it, kind if len(suffixes) == 1 else "regular") for it in suffixes]
     bin_id = _number(row, "bin_id") if len(sides) == 2 else None
+    if bin_id is not None and not abs(bin_id) < 2**31:
+        raise ValueError(f"has {bin_id} in `bin_id`; number the bins of a pair from 0")
     return {
         "feature": str(row.get("feature")),
         "kind": kind,

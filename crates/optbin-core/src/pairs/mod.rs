@@ -70,6 +70,12 @@ fn named<'m>(
         if pairs[..at].iter().any(|other| other.contains(a) && other.contains(b)) {
             fail!(Option, "the pair `{name}` is listed twice; list it once, in either order");
         }
+        if model.binning(&name).is_ok_and(|it| it.pair().is_some()) {
+            fail!(
+                Option,
+                "the model has the pair `{name}` already, so a card may take it; leave it out of `pairs`"
+            );
+        }
         if is_taken(&name, model, table) {
             fail!(
                 Option,

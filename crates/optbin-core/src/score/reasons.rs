@@ -149,7 +149,9 @@ impl Scorer {
                     read(*term, more);
                     add_values(keys, more);
                 }
-                parts.iter_mut().for_each(|(_, largest)| keep_larger(largest, keys));
+                let (threes, rest) = parts.as_chunks_mut();
+                threes.iter_mut().for_each(|[a, b, c]| keep_three([a.1, b.1, c.1], keys));
+                rest.iter_mut().for_each(|(_, largest)| keep_one(largest, keys));
             }
             parts.into_iter().for_each(|(codes, lost)| decode(ranks, codes, lost));
         };
@@ -162,11 +164,24 @@ impl Scorer {
 /// One rank's codes and losses, for the rows of a tile.
 type Rank<'a> = (&'a mut [i32], &'a mut [f64]);
 
+/// Leaves the larger in `kept`, and gives the other to the next rank.
+#[inline(always)]
+fn pass_on(kept: &mut f64, key: f64) -> f64 {
+    let smaller = if key < *kept { key } else { *kept };
+    *kept = if key > *kept { key } else { *kept };
+    smaller
+}
+
 vectorised! {
-    /// Leaves the larger of each two in `kept`, and passes the other on to the next rank.
-    fn keep_larger(kept: &mut [f64], keys: &mut [f64]) {
-        for (kept, key) in kept.iter_mut().zip(keys) {
-            (*kept, *key) = (if *key > *kept { *key } else { *kept }, if *key < *kept { *key } else { *kept });
+    fn keep_one(kept: &mut [f64], keys: &mut [f64]) {
+        kept.iter_mut().zip(keys).for_each(|(kept, key)| *key = pass_on(kept, *key));
+    }
+
+    /// Three ranks in one pass read the keys once.
+    fn keep_three(kept: [&mut [f64]; 3], keys: &mut [f64]) {
+        let [first, second, third] = kept;
+        for (((a, b), c), key) in first.iter_mut().zip(second).zip(third).zip(keys) {
+            *key = pass_on(c, pass_on(b, pass_on(a, *key)));
         }
     }
 

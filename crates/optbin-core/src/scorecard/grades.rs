@@ -53,7 +53,10 @@ pub(super) fn check(grades: &[Grade], scaling: &Scaling) -> Result<()> {
                 "the last grade, `{name}`, ends at {max_pd} and leaves riskier rows with none; give it the bound 1"
             );
         }
-        if (logistic(scaling.log_odds()(*bound)) - max_pd).abs() > 1e-6 {
+        if (logistic(scaling.log_odds()(*bound)) - max_pd).abs() > 1e-6
+            || bound.is_finite() == (at + 1 == grades.len())
+            || before.is_some_and(|it| scaling.sign() * (it.bound - bound) < 0.0)
+        {
             fail!(Data, "the score of the grade `{name}` is not what its probability gives");
         }
     }
