@@ -145,6 +145,33 @@ def test_counterfactuals_equal_brute_force(kind):
     assert set(found["changes"]) >= {0, 1, 2}
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_counterfactuals_equal_brute_force_among_many_pairs(seed):
+    rng, names = np.random.default_rng(seed), list("abcdefg")
+    grid = np.array(list(itertools.product(range(4), repeat=len(names))))
+    table = pl.DataFrame(grid, names, orient="row")
+    pairs = rng.permutation(list(itertools.combinations(range(6), 2)))[: 2 + 2 * seed]
+    risk = sum(rng.normal(size=(4, 4))[grid[:, a], grid[:, b]] for a, b in pairs) / len(pairs)
+    y = rng.random(len(grid)) < expit(2 * risk + rng.normal(size=4)[grid[:, 6]] / 2)
+    table = table.with_columns(y=y)
+    model = optbin.obwoe(table, "y", pairs=[(names[a], names[b]) for a, b in pairs])
+    sign, side = [(1, "safer"), (-1, "riskier")][seed % 2]
+    scale = {"whole_points": seed % 4 > 1, "higher_is": side}
+    card = optbin.scorecard(model, table, wrong_sign="keep", **scale)
+    read = {name for term in card.features for name in term.split(":")}
+    ways = {name: str(rng.choice(["any", "any", "up", "down"])) for name in sorted(read)}
+    way = np.array([ways.get(name, "") for name in names])
+    scores, rows = sign * card.score(table).to_numpy(), rng.choice(len(grid), 100)
+    cutoff = np.quantile(scores, 0.99, method="lower")
+    passes = scores >= cutoff if sign > 0 else scores > cutoff
+    found = card.counterfactuals(table[rows], sign * cutoff, ways)["changes"]
+    for row, changes in zip(rows, found, strict=True):
+        steps = grid[passes] - grid[row]
+        allowed = (steps == 0) | (way == "any") | (way == np.where(steps > 0, "up", "down"))
+        assert changes == min((steps[allowed.all(axis=1)] != 0).sum(axis=1), default=None)
+    assert found.max() >= 3
+
+
 def test_fuzzy_inference_splits_each_reject_by_its_raised_odds():
     card, rejects = fitted(), applicants(500, 7).drop("y")
     both = optbin.infer_rejects(card, DATA, rejects, uplift=3)

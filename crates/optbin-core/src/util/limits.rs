@@ -25,6 +25,8 @@ pub const MAX_CANDIDATES: usize = 2_000;
 pub const MAX_PAIRS: usize = 1_000;
 /// Regular bins of one pair. A greater `max_bins` gives no more.
 pub const MAX_PAIR_BINS: usize = 64;
+/// Branches of the search for one row's counterfactual.
+pub const MAX_BRANCHES: usize = 100_000;
 /// Bytes of a model file.
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// What the dynamic programme of one column may hold.
