@@ -2,7 +2,7 @@
 
 import time
 import warnings
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import optbin
@@ -44,7 +44,7 @@ def imported(levels):
 
 
 def fit(width, **options):
-    return lambda data=table(width): optbin.obwoe(data, "y", **options)
+    return partial(optbin.obwoe, table(width), "y", **options)
 
 
 def joint(width, **options):
@@ -58,7 +58,7 @@ def exports(own):
 
 
 def reasons(top):
-    return lambda own=card(200): own.reasons(table(200), top)
+    return partial(card(200).reasons, table(200), top)
 
 
 CASES = {

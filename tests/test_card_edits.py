@@ -185,6 +185,30 @@ def test_fuzzy_inference_splits_each_reject_by_its_raised_odds():
         optbin.obwoe(both, "y")
 
 
+def test_a_column_that_the_rejects_lack_does_not_mark_them():
+    accepts = DATA.with_columns(months_on_book=12)
+    with pytest.warns(optbin.OptbinWarning, match="only the accepts have `months_on_book`"):
+        both = optbin.infer_rejects(fitted(), accepts, DATA[:50].drop("y"))
+    assert both.columns == [*DATA.columns, "weight", "inferred"]
+
+
+@pytest.mark.parametrize("scale", [{}, {"whole_points": True}, {"higher_is": "riskier"}])
+def test_found_grades_keep_their_rows_through_a_calibration(scale):
+    card = fitted(**scale).with_grades(6)
+    moved = card.calibrate(0.01)
+    assert moved.grade(DATA).equals(card.grade(DATA))
+    bounds = dict(moved.grades().select("grade", "max_pd").rows())
+    limits = np.array([bounds[grade] for grade in moved.grade(DATA)])
+    assert (implied(moved, moved.score(DATA)) <= limits + 1e-12).all() and bounds["A"] < 0.01
+
+
+def test_slips_between_scores_rates_and_priors_are_named():
+    with pytest.raises(ValueError, match="leave out `data`, or give `rate`"):
+        fitted().calibrate(prior=0.03, data=DATA)
+    with pytest.warns(optbin.OptbinWarning, match="`cutoff` .0.1. is a score"):
+        fitted().counterfactuals(DATA[:3], 0.1, {"x": "any"})
+
+
 def test_parcelling_raises_the_rate_of_each_band():
     safe = DATA.filter(fitted().probability(DATA) < 0.2)
     both = optbin.infer_rejects(fitted(), safe, safe.drop("y"), "parcelling", 2)

@@ -76,6 +76,60 @@ def test_a_typed_table_scores_as_by_hand(closed, at_cuts, database, tmp_path):
         card.score_row({"age": 30, "home": "boat"})
 
 
+@pytest.mark.parametrize("trip", TRIPS)
+def test_the_scale_comes_back_with_the_points(trip, tmp_path):
+    card, rows = deployed("fraud"), applicants(500, 2)
+    path = tmp_path / ("points.csv" if "csv" in trip else "points.xlsx")
+    copy = optbin.from_points(TRIPS[trip](card.points(), path))
+    for name in ("offset", "factor"):
+        assert copy.params[name] == pytest.approx(card.params[name], rel=1e-12)
+    assert pl.Series(copy.probability(rows)).mean() == pytest.approx(0.04, abs=0.015)
+
+
+def test_points_that_rank_backwards_are_named():
+    table = deployed("fraud").points().drop("higher_is")
+    with pytest.warns(optbin.OptbinWarning, match="backwards.*higher_is"):
+        optbin.from_points(table, data=applicants(), target="y")
+
+
+@pytest.mark.parametrize(
+    ("levels", "values"),
+    [
+        (["12, 24.5", "36"], [24.5, 36.0]),
+        (["12, 24", "36"], [12, 36]),
+        (["TRUE", "False"], [True, False]),
+        (["01, 2", "3"], ["2", "3"]),
+        (["True", "unknown"], ["True", "unknown"]),
+    ],
+)
+def test_typed_levels_match_their_column_in_sql(levels, values, database):
+    rows = [("x", "regular", None, None, it, 10 * at) for at, it in enumerate(levels, 1)]
+    card = optbin.from_points(typed([*rows, ("x", "unseen", None, None, None, 0)]))
+    database.load(table := pl.DataFrame({"x": values}))
+    assert card.score(table).to_list() == [10, 20]
+    assert database.run(card.to_sql(database.dialect, keep="row"))["score"].to_list() == [10, 20]
+
+
+def test_headers_names_and_dates_are_read_as_people_type_them():
+    table = {
+        "Feature": ["day", "day "],
+        "LOWER": [" ", "2020-01-31"],
+        " Upper": ["2020-01-31", None],
+        "Points": [1, 2],
+    }
+    days = pl.DataFrame({"day": [dt.date(2020, 1, 31), dt.date(2020, 2, 1)]})
+    assert optbin.from_points(table).score(days).to_list() == [1, 2]
+
+
+def test_a_table_that_says_too_little_or_too_much_is_refused():
+    with pytest.raises(ValueError, match="no column `lower`"):
+        optbin.from_points({"feature": ["x", "x"], "bin": ["<=1", ">1"], "points": [1, 2]})
+    with pytest.raises(ValueError, match="500 base points already"):
+        optbin.from_points(typed([*ROWS, (None, "base", None, None, None, 500)]), 500)
+    with pytest.raises(ValueError, match="row 7 has 40 in `scale_pdo`"):
+        optbin.from_points(typed() | {"scale_pdo": [20] * 6 + [40]})
+
+
 def test_an_imported_card_is_validated_and_reported(tmp_path):
     card, data, later = deployed("joint"), applicants(), applicants(3000, 2)
     expected = card.validate({"later": later}).summary().filter(sample="later")["gini"][0]

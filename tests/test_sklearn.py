@@ -256,3 +256,11 @@ def test_the_classifier_is_the_joint_card_and_can_be_searched():
     grid = {"max_features": [1, None]}
     search = GridSearchCV(ScorecardClassifier(keep=[0]), grid, scoring="roc_auc").fit(X, y)
     assert search.best_params_ == {"max_features": None} and search.best_score_ > 0.77
+
+
+@pytest.mark.parametrize("labels", [("good", "bad"), ("no", "yes")])
+def test_the_rarer_text_label_is_the_event_of_the_card(labels):
+    data = optbin.datasets.make_credit(3000, seed=0)
+    X, events = data.select("age", "utilisation"), data["default"].to_numpy() == 1
+    card = ScorecardClassifier().fit(X, np.array(labels)[events.astype(int)]).card_
+    assert card.probability(X).mean() == pytest.approx(events.mean())

@@ -96,13 +96,13 @@ def is_riskier(higher_is: Any) -> bool:
     return bool(higher_is == "riskier")
 
 
-def checked_bin_id(feature: Any, given: Any) -> int:
+def checked_bin_id(feature: Any, given: Any, listing: str = "table()") -> int:
     if not isinstance(given, numbers.Integral) or isinstance(given, bool):
         raise TypeError(
-            f"column `{feature}`: {given!r} is not a bin id; use the whole numbers of table()"
+            f"column `{feature}`: {given!r} is not a bin id; use the whole numbers of {listing}"
         )
     if int(given).bit_length() > 62:
-        raise ValueError(f"column `{feature}`: there is no bin {given}; table() lists the ids")
+        raise ValueError(f"column `{feature}`: there is no bin {given}; {listing} lists the ids")
     return int(given)
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import ast
+import datetime as dt
 import json
 import math
+import re
+from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -15,35 +18,92 @@ from optbin._input.values import to_plain
 KINDS = ("regular", "special", "missing", "unseen", "base")
 _SUFFIXES = ("", "_2")
 _OF_A_SIDE = ("column", "lower", "upper", "exact_bounds", "categories", "missing")
-_NAMES = [
-    "feature",
-    "bin_id",
-    "kind",
-    "points",
-    "count",
-    "closed",
+#: The columns that say how to read the whole table, and the argument that each stands for.
+_SETTINGS = {
+    "closed": "closed",
+    "higher_is": "higher_is",
+    **{f"scale_{name}": name for name in ("points", "odds", "pdo")},
+}
+_NAMES = {
+    *("feature", "bin_id", "kind", "points", "count", *_SETTINGS),
     *(name + it for it in _SUFFIXES for name in _OF_A_SIDE),
-]
+}
 
 
-def read_points(frame: Frame) -> tuple[list[dict[str, Any]], float, set[str]]:
-    """The rows of the features, the sum of the base rows, and what a column `closed` says."""
-    frame.require(["feature", "points"])
-    columns = {name: _cells(frame.column(name)) for name in _NAMES if name in frame}
-    rows, base = [], 0.0
+class _Typed(str):
+    """A level that was typed without quotes, so it may stand for a number or a flag."""
+
+
+def read_points(frame: Frame) -> tuple[list[dict[str, Any]], float | None, dict[str, Any]]:
+    """The rows of the features, the sum of any base rows, and the settings that it states."""
+    columns = _columns(frame)
+    rows, base, stated = [], None, dict[str, Any]()
     for number, cells in enumerate(zip(*columns.values(), strict=True), 1):
         row = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not None}
         if not row:
             continue
         try:
             read = _row(row)
+            _state(row, stated)
         except ValueError as error:
-            raise ValueError(f"column `{row.get('feature', '')}`: row {number} {error}") from None
+            place = f"column `{row['feature']}`: " if "feature" in row else ""
+            raise ValueError(f"{place}row {number} {error}") from None
         if read["kind"] == "base":
-            base += read["points"]
+            base = (base or 0.0) + read["points"]
         else:
             rows.append({"number": number, **read})
-    return rows, base, {str(it).strip().lower() for it in columns.get("closed", []) if it}
+    _read_typed_levels(rows)
+    return rows, base, stated
+
+
+def _columns(frame: Frame) -> dict[str, list[Any]]:
+    """The known columns, whatever the case and padding of their headers."""
+    headers = {name.strip().lower(): name for name in frame.names}
+    headers |= {name: name for name in frame.names}
+    frame.require(headers.get(name, name) for name in ("feature", "points"))
+    columns = {it: _cells(frame.column(name)) for it, name in headers.items() if it in _NAMES}
+    if not columns.keys() & {"lower", "upper", "exact_bounds", "categories"}:
+        raise ValueError(
+            "the table has no column `lower`, `upper` or `categories`; "
+            "give each bin's ends or levels there, as labels are not read"
+        )
+    # A table from points() has ids, and names its columns exactly.
+    if "bin_id" not in columns:
+        columns["feature"] = [
+            it.strip() if isinstance(it, str) else it for it in columns["feature"]
+        ]
+    return columns
+
+
+def _state(row: Mapping[str, Any], stated: dict[str, Any]) -> None:
+    for name in row.keys() & _SETTINGS:
+        value = _number(row, name) if "scale" in name else str(row[name]).strip().lower()
+        if (before := stated.setdefault(_SETTINGS[name], value)) != value:
+            raise ValueError(f"has {value} in `{name}`, and a row before it {before}; choose one")
+
+
+def _read_typed_levels(rows: list[dict[str, Any]]) -> None:
+    """Where all of a column's levels are numbers or flags, SQL must compare them as such."""
+    lists = defaultdict[tuple[str, str], list[list[Any]]](list)
+    for row in rows:
+        for side in row["sides"]:
+            lists[row["feature"], side["column"]].append(side["values"])
+    for own in lists.values():
+        read = [[_meant(it) for it in values] for values in own]
+        kinds = {type(it) for values in read for it in values}
+        is_meant = kinds <= {int, float} or kinds == {bool}
+        for values, meant in zip(own, read, strict=True):
+            values[:] = meant if is_meant else to_plain(values)
+
+
+def _meant(level: Any) -> Any:
+    if not isinstance(level, _Typed):
+        return level
+    # A code such as 007 is no number in JSON, and stays text.
+    with suppress(ValueError):
+        if re.fullmatch(r"true|false|[-\d.]{1,18}", level.lower()):
+            return json.loads(level.lower())
+    return level
 
 
 def _cells(column: Any) -> list[Any]:
@@ -51,7 +111,8 @@ def _cells(column: Any) -> list[Any]:
     if hasattr(column, "isna"):
         column = column.astype(object).where(column.notna(), None)
     values = to_plain(column.to_pylist() if hasattr(column, "to_pylist") else column)
-    return [None if it in ("", {"float": "nan"}) else it for it in values]
+    blanks = ("", {"float": "nan"})
+    return [None if (it.strip() if isinstance(it, str) else it) in blanks else it for it in values]
 
 
 def _row(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -123,6 +184,9 @@ def _end(row: Mapping[str, Any], name: str, open_end: float) -> Any:
     """None for an open end."""
     if isinstance(cell := row.get(name), dict) and "float" not in cell:
         return cell
+    if isinstance(cell, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", cell.strip()):
+        with suppress(ValueError):
+            return to_plain(dt.date.fromisoformat(cell.strip()))
     number = _number(row, name)
     if number == -open_end:
         raise ValueError(f"has {number} in `{name}`, so it holds no value; swap its bounds")
@@ -134,7 +198,7 @@ def _listed(cell: Any) -> list[Any]:
     if not isinstance(cell, str):
         return cell if isinstance(cell, list) else [] if cell is None else [cell]
     if not cell.lstrip().startswith("["):
-        return [item.strip() for item in cell.split(",")]
+        return [_Typed(item.strip()) for item in cell.split(",")]
     for read in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, RecursionError):
             items = read(cell.strip())

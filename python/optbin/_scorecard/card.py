@@ -88,7 +88,8 @@ class Scorecard(Editing, Validating):
         The `note` says where points go against the observed rates.
         """
         if self.params["method"] != "joint":
-            raise ValueError('importance() is for method="joint"; see coefficients() and steps()')
+            other = "points()" if self.params["method"] == "imported" else "coefficients()"
+            raise ValueError(f'importance() is for method="joint"; see {other}')
         return self._model._table(self._core.importance(), frame)
 
     def steps(self, *, frame: Library | None = None) -> Table:

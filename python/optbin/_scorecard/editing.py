@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, Literal, TypeVar
 
-from optbin import _core
 from optbin._backends import Scorers, reading
+from optbin._core import Scorecard as CoreCard
 from optbin._input.arguments import checked_bin_id, checked_count
 from optbin._input.frames import Library, Table, names_of
 from optbin._input.rows import Rows, roles_of
@@ -20,11 +20,11 @@ Card = TypeVar("Card", bound="Editing")
 
 class Editing:
     __slots__ = ("_core", "_model", "_scorers")
-    _core: _core.Scorecard
+    _core: CoreCard
     _model: Model
     _scorers: Scorers
 
-    def __init__(self, core: _core.Scorecard) -> None:
+    def __init__(self, core: CoreCard) -> None:
         self._core, self._model = core, Model(core.model())
         self._scorers = Scorers(core)
 
@@ -42,7 +42,8 @@ class Editing:
 
         Args:
             rate: The mean probability that `data`, or else the development sample, is to have.
-            data: Other rows than the development sample. For `rate` they need no target.
+            data: Other rows than the development sample. For `rate` they need no target. `prior`
+                takes them only for an imported card that has no sample.
             prior: In place of `rate`: the event rate of the population from which the rows were
                 sampled by their outcome. That sampling is undone.
             reason: Why, for `edits()`, the report and the file.
@@ -78,7 +79,10 @@ class Editing:
             raise TypeError(
                 f'column `{feature}`: `points` must be a number or "neutral", not {points!r}'
             )
-        at, number = checked_bin_id(feature, bin_id), None if points == "neutral" else float(points)
+        at, number = (
+            checked_bin_id(feature, bin_id, "points()"),
+            None if points == "neutral" else float(points),
+        )
         with self._rows(data, target, weights, reason) as rows:
             return type(self)(self._core.set_points(str(feature), at, number, rows, reason))
 
@@ -96,6 +100,10 @@ class Editing:
         `grades` gives each grade's highest probability, as in `{"A": 0.005, "B": 0.02, "C": 1}`.
         A number lets `optimal` find so many on the scores of `data`, or of the development sample.
         """
+        if not isinstance(grades, Mapping | numbers.Number):
+            raise TypeError(
+                f'`grades` must be a number or like {{"A": 0.02, "B": 1}}, not {grades!r}'
+            )
         if not isinstance(grades, Mapping):
             with self._rows(data, target, weights, reason) as rows:
                 return type(self)(
@@ -113,7 +121,7 @@ class Editing:
     def with_reasons(
         self: Card,
         baseline: Literal["mean", "best"] | float | None = None,
-        codes: Mapping[Any, str] | None = None,
+        codes: Mapping[Any, str | int] | None = None,
         exclude: Any = None,
         *,
         reason: str | None = None,
@@ -130,8 +138,9 @@ class Editing:
         require_type("text or None", reason=reason)
         if codes is not None and not isinstance(codes, Mapping):
             raise TypeError(f"`codes` must be {{feature: text}}, not {codes!r}")
-        require_type("text", **{f"codes[{name!r}]": text for name, text in (codes or {}).items()})
-        texts = None if codes is None else [(str(name), text) for name, text in codes.items()]
+        words = {name: it for name, it in (codes or {}).items() if type(it) is not int}
+        require_type("text", **{f"codes[{name!r}]": text for name, text in words.items()})
+        texts = None if codes is None else [(str(name), str(it)) for name, it in codes.items()]
         given = None if baseline is None else str(baseline)
         return type(self)(
             self._core.with_reasons(

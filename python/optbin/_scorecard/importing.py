@@ -14,16 +14,18 @@ from optbin._input.rows import Roles
 from optbin._input.values import require_type, to_plain
 from optbin._scorecard.card import Scorecard
 
+_DEFAULTS = {"closed": "right", "higher_is": "safer", "points": 600, "odds": 50, "pdo": 20}
+
 
 def from_points(
     table: Any,
     base_points: float = 0,
     closed: Literal["right", "left"] | None = None,
-    points: float = 600,
-    odds: float = 50,
-    pdo: float = 20,
+    points: float | None = None,
+    odds: float | None = None,
+    pdo: float | None = None,
     *,
-    higher_is: Literal["safer", "riskier"] = "safer",
+    higher_is: Literal["safer", "riskier"] | None = None,
     data: Any = None,
     target: Any = None,
     event: Any = None,
@@ -36,12 +38,13 @@ def from_points(
     Args:
         table: A row per bin, as `Scorecard.points` gives it. `kind` is "regular", "special",
             "missing", "unseen" or "base". A value that no row covers is an error when it is scored.
-        base_points: The points that every score starts from, beside any row of kind "base".
+        base_points: The points that every score starts from, if no row is of kind "base".
         closed: "right" reads intervals as (a, b], which is the default, and "left" as [a, b).
-        points: The score at `odds`. These three say which probability a score stands for.
+        points: The score at `odds`. These three say which probability a score stands for. They
+            default to what the table states, and else to 600, 50 and 20.
         odds: Non-events per event at `points`.
         pdo: The points that double the odds.
-        higher_is: Whether a higher score is "safer" or "riskier".
+        higher_is: Whether a higher score is "safer" or "riskier", in place of the table's word.
         data: Rows to take as the development sample, for PSI, mean points and calibration.
         target: The name of the target column, in `data` and in later samples.
         event: The label of the event in `data`, unless the target is 0/1 or boolean.
@@ -49,15 +52,19 @@ def from_points(
         weight_type: What those weights stand for.
         reason: Where the table comes from, for `edits()`.
     """
-    require_type("a number", base_points=base_points, points=points, odds=odds, pdo=pdo)
     require_type("text or None", reason=reason)
     frame = Frame(table)
     rows, base, stated = read_points(frame)
-    sides = stated | ({closed} if closed else set())
-    if len(sides) > 1 or not sides <= {"left", "right"}:
-        raise ValueError(
-            f"`closed` is {' and '.join(sorted(map(str, sides)))}; choose one of right, left"
-        )
+    given = {"closed": closed, "higher_is": higher_is, "points": points, "odds": odds, "pdo": pdo}
+    settings = _DEFAULTS | stated | {name: it for name, it in given.items() if it is not None}
+    scale: dict[str, Any] = {name: settings[name] for name in ("points", "odds", "pdo")}
+    require_type("a number", base_points=base_points, **scale)
+    if settings["closed"] not in ("left", "right"):
+        raise ValueError(f"`closed` can't be {settings['closed']!r}; choose one of right, left")
+    if stated.get("closed", settings["closed"]) != settings["closed"]:
+        raise ValueError(f"the table is closed on the {stated['closed']}; leave out `closed`")
+    if base is not None and base_points:
+        raise ValueError(f"the table has {base:g} base points already; leave out `base_points`")
     if (data is not None and target is None) or (
         data is None and not (event is None and weights is None)
     ):
@@ -68,10 +75,10 @@ def from_points(
         )
     arguments = {
         "rows": rows,
-        "base": base + float(base_points),
-        "closed_left": sides == {"left"},
-        "scale": [float(points), float(odds), float(pdo)],
-        "higher_is_riskier": is_riskier(higher_is),
+        "base": float(base or base_points),
+        "closed_left": settings["closed"] == "left",
+        "scale": list(map(float, scale.values())),
+        "higher_is_riskier": is_riskier(settings["higher_is"]),
         "target": target if isinstance(target, str) else None,
         "event": to_plain(event),
         "weight_type": weight_type,

@@ -11,6 +11,7 @@ from optbin._input.columns import as_series
 from optbin._input.frames import Frame, Table
 from optbin._input.rows import INFERRED, Roles, roles_of, rows_of
 from optbin._input.values import require_type
+from optbin._notices import warn
 from optbin._present.tables import in_library
 from optbin._scorecard.card import Scorecard
 
@@ -25,7 +26,8 @@ def infer_rejects(
     """The accepts, followed by the rejects with inferred outcomes, as a study of sensitivity.
 
     The result has a column of weights, which is the fit's or else `weight`, and a column
-    `inferred`. `Scorecard.validate` takes the rows that it marks as having no outcome.
+    `inferred`. `Scorecard.validate` takes the rows that it marks as having no outcome. A column
+    that only one of the tables has is left out.
 
     Args:
         card: A card that was fitted on accepts.
@@ -49,8 +51,12 @@ def infer_rejects(
     found = card._core.infer_rejects(
         rows_of(known, columns, roles), rows_of(unknown, columns, of_rejects), method, float(uplift)
     )
+    # A column that the rejects lack would tell the next fit which rows they are.
+    shared = [it for it in known.names if it in unknown or it in (roles.target, roles.weights)]
+    if left := ", ".join(f"`{name}`" for name in known.names if name not in shared):
+        warn([f"only the accepts have {left}, so the result leaves that out"])
     first, second = (
-        pl.DataFrame([as_series(frame.column(name), name) for name in frame.names if name in known])
+        pl.DataFrame([as_series(frame.column(name), name) for name in shared if name in frame])
         for frame in (known, unknown)
     )
     labels = first[roles.target].drop_nulls().unique()

@@ -77,7 +77,7 @@ class Binned(BaseEstimator):  # type: ignore[misc]
         periods, options = self._unnamed(X, stable_by, "periods"), self._options(X)
         options = {name: value for name, value in options.items() if name not in self._OWN}
         if self.event is None and options.get("target_type") in (None, "binary"):
-            options["event"] = greater_of_two(y)
+            options["event"] = self._event_of(y)
         model = obwoe(
             OnlyFeatures(self._named(X)), y, weights=weights, stable_by=periods, **options
         )
@@ -89,6 +89,9 @@ class Binned(BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"no column could be binned: {notes}")
         warn(f"column `{name}`: {note}" for name, why, note in skipped if why == "skipped_date")
         return model, Roles(y, weights, periods)
+
+    def _event_of(self, y: pl.Series) -> Any:
+        return greater_of_two(y)
 
     def _live(self, X: Any) -> Any:
         """Later rows, under the names of the fit."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
@@ -21,9 +22,10 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
     """Bins each column and fits a joint scorecard, for a target of two classes.
 
     The parameters are those of `WoEEncoder` for a binary target, and these of `optbin.scorecard`:
-    `points`, `odds`, `pdo`, `whole_points`, `higher_is`, `recut`, `pairs`, `max_features` and
-    `keep`. So that no fold of a search fails, it also fits where the features separate the target
-    or none has an effect.
+    `points`, `odds`, `pdo`, `whole_points`, `higher_is`, `score_range`, `base_points`, `recut`,
+    `pairs`, `max_features` and `keep`. Of two text labels the rarer is the event, unless `event`
+    names one. So that no fold of a search fails, it also fits where the features separate the
+    target or none has an effect.
 
     Attributes:
         card_: The fitted `optbin.Scorecard`, with its points, report and SQL.
@@ -37,6 +39,8 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
         "pdo",
         "whole_points",
         "higher_is",
+        "score_range",
+        "base_points",
         "recut",
         "pairs",
         "max_features",
@@ -48,6 +52,8 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
     pdo: float = 20
     whole_points: bool = False
     higher_is: Literal["safer", "riskier"] = "safer"
+    score_range: tuple[float, float] | None = None
+    base_points: bool = False
     recut: bool = True
     max_features: int | None = None
     keep: Any = None
@@ -85,6 +91,14 @@ class ScorecardClassifier(ClassifierMixin, Binned):  # type: ignore[misc]
         likelier = self.predict_proba(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[likelier]
         return labels
+
+    def _event_of(self, y: pl.Series) -> Any:
+        """By the alphabet "good" would be the event, and the card would run backwards."""
+        greater = super()._event_of(y)
+        if not isinstance(greater, str):
+            return greater
+        others = y.filter(y != greater)
+        return others[0] if 2 * len(others) < y.count() else greater
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -121,7 +121,12 @@ impl BinMap {
             let message = format!("{found}. Clean them, or {way_out}");
             return Err(Error::new(ErrorKind::Unseen, message).in_column(&self.feature));
         }
-        Ok(Some(format!("column `{}`: {found}. They get {}", self.feature, self.fallback.woe())))
+        let on_card = match self.fallback {
+            Fallback::Listed => "",
+            _ => ", or a card's points for unseen values",
+        };
+        let (name, woe) = (&self.feature, self.fallback.woe());
+        Ok(Some(format!("column `{name}`: {found}. They get {woe}{on_card}")))
     }
 
     /// Refuses rows among which was a value of another type that means none of the fit's.

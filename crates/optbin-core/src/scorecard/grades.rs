@@ -13,6 +13,9 @@ use crate::util::error::fail;
 use crate::util::limits::MAX_BINS;
 use crate::util::messages::{all_of, significant};
 
+/// How the log begins where `optimal` chose the grades.
+const FOUND: &str = "found";
+
 /// One grade. A row has the first grade whose bound its score meets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grade {
@@ -79,6 +82,20 @@ pub(super) fn steps(grades: &[Grade], scaling: &Scaling) -> (Vec<f64>, Vec<Strin
     )
 }
 
+impl CardParts {
+    /// Grades that were found are groups of rows, so they follow the scores. Given ones are
+    /// ranges of the probability, and stay.
+    pub(super) fn move_found_grades(&mut self, points: f64) {
+        let last = self.edits.iter().rfind(|edit| edit.action == CardAction::Grades);
+        if last.is_some_and(|edit| edit.change.starts_with(FOUND)) {
+            for grade in &mut self.grades {
+                grade.bound += points;
+                grade.max_pd = logistic(self.scaling.log_odds()(grade.bound));
+            }
+        }
+    }
+}
+
 impl Scorecard {
     /// The same card, with grades from the highest probability of each, the safest first.
     ///
@@ -114,7 +131,7 @@ impl Scorecard {
         reason: Option<&str>,
     ) -> Result<(Self, Vec<String>)> {
         if !(2..=64).contains(&count) {
-            fail!(Option, "there can't be {count} grades; ask for 2 to 64");
+            fail!(Option, "the number of grades can't be {count}; ask for 2 to 64");
         }
         let (scaling, (sample, mut warnings)) = (self.parts().scaling, self.scored(table)?);
         if sample.discrimination.is_none() {
@@ -148,7 +165,7 @@ impl Scorecard {
         warnings.extend((grades.len() < count).then(|| {
             format!("the rows give only {} of {count} grades whose event rates rise", grades.len())
         }));
-        Ok((self.graded(grades, "found", reason)?, warnings))
+        Ok((self.graded(grades, FOUND, reason)?, warnings))
     }
 
     fn graded(&self, grades: Vec<Grade>, verb: &str, reason: Option<&str>) -> Result<Self> {

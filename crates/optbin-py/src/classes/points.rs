@@ -86,6 +86,7 @@ pub fn table<'py>(py: Python<'py>, card: &Scorecard) -> PyResult<Columns<'py>> {
         }
     }
     let (is_whole, is_joint) = (parts.scaling.whole_points, card.joint_terms().is_some());
+    let (scale, usual) = (parts.scaling, Scaling::default());
     let has_pairs = card.terms().any(|(binning, _)| binning.pair().is_some());
     let is_closed_left =
         card.terms().any(|(binning, _)| binning.term_map().axes()[0].is_closed_left());
@@ -124,6 +125,11 @@ pub fn table<'py>(py: Python<'py>, card: &Scorecard) -> PyResult<Columns<'py>> {
         .column_if(is_joint, "points_high", |row| row.interval.map(|ends| ends[1]))
         .column_if(is_whole, "points", |row| row.points as i64)
         .column_if(!is_whole, "points", |row| row.points)
+        // `from_points` would otherwise read these points on the default scale.
+        .column_if(scale.points != usual.points, "scale_points", |_| scale.points)
+        .column_if(scale.odds != usual.odds, "scale_odds", |_| scale.odds)
+        .column_if(scale.pdo != usual.pdo, "scale_pdo", |_| scale.pdo)
+        .column_if(scale.higher_is_riskier, "higher_is", |_| "riskier")
         .finish()
 }
 

@@ -23,7 +23,8 @@ impl Scorecard {
     /// the nearest whole number. Also gives the warnings that are due.
     ///
     /// # Errors
-    /// If the rate is not between 0 and 1, or the card has no rows and none are given.
+    /// If the rate is not between 0 and 1, or the card has no rows and none are given. A prior
+    /// takes rows only for such a card.
     pub fn calibrate(
         &self,
         to: Calibration,
@@ -42,6 +43,12 @@ impl Scorecard {
         }
         let (mut parts, percent) = (self.parts().clone(), |x: f64| significant(100.0 * x, 4));
         let (calibration, aim, warnings) = if let Calibration::Prior(_) = to {
+            if table.is_some() && !parts.development.scores.is_empty() {
+                fail!(
+                    Option,
+                    "`prior` undoes the sampling of the card's own rows; leave out `data`, or give `rate` for its mean probability"
+                );
+            }
             let (sample, warnings) = self.scored(table)?;
             if sample.discrimination.is_none() {
                 fail!(
@@ -89,6 +96,7 @@ impl Scorecard {
             }
         }
         parts.move_rows(None, points);
+        parts.move_found_grades(points);
         let change = format!("{aim}, which adds {} points", significant(points, 4));
         Ok((self.edited(parts, CardEdit::new(CardAction::Calibrate, change, reason))?, warnings))
     }

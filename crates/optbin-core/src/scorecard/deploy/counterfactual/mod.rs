@@ -61,6 +61,10 @@ impl Scorecard {
             Sweep::new(&maps, &table.pick(maps.features())?)?.collect(&identity, false);
         let mut warnings = maps.warnings(&unseen)?;
         warnings.dedup();
+        let [least, most] = self.parts().score_range();
+        warnings.extend((!(least..=most).contains(&cutoff)).then(|| {
+            format!("`cutoff` ({cutoff}) is a score, and this card gives {least:.0} to {most:.0}")
+        }));
         let has_failed = AtomicBool::new(false);
         let solve = |rows: std::ops::Range<usize>| {
             let mut search = Search::new(self, &levers, cutoff, table.watch);

@@ -145,6 +145,12 @@ impl Scorecard {
         if let Some(coded) = &coded {
             parts.describe(&model, coded)?;
         }
+        warnings.extend(parts.development.discrimination.filter(|it| it.gini < 0.0).map(|it| {
+            format!(
+                "the points rank the rows of `data` backwards, with a Gini of {:.2}; check `higher_is` and `event`",
+                it.gini
+            )
+        }));
         Ok((Self::new(model, parts)?, warnings))
     }
 }
@@ -271,7 +277,7 @@ fn owners(
             .map_or(0, |at| rows[*at].0);
         fail!(
             Data,
-            "there is a gap beside row {beside}: no row covers {}. An open end has an empty or infinite bound",
+            "there is a gap beside row {beside}: no row covers {}. Give each `lower` as the `upper` before it, and leave an open end empty",
             label(gap)
         );
     }
