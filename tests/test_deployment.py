@@ -149,6 +149,9 @@ def test_pmml_agrees(card, evaluate, baseline, tmp_path):
     assert [it["score"] for it in found] == pytest.approx(expected["score"].to_list(), abs=1e-9)
     for name in ("grade", "reason_1", "reason_2", "reason_3"):
         assert [it[name] for it in found] == expected[name].to_list()
-    if not card.params["whole_points"]:
-        probabilities = pytest.approx(expected["probability"].to_list(), rel=1e-9)
-        assert [it["probability"] for it in found] == probabilities
+    name, wanted = "probability", expected["probability"]
+    if card.params["whole_points"]:
+        assert name not in found[0]
+        odds = ((expected["score"] - card.params["offset"]) / card.params["factor"]).exp()
+        name, wanted = "probability_of_score", 1 / (1 + odds)
+    assert [it[name] for it in found] == pytest.approx(wanted.to_list(), rel=1e-9)

@@ -300,3 +300,15 @@ def test_spark_cuts_a_sample_and_takes_points_from_all_rows(spark, tmp_path):
     for name in ("a_index", "d_index"):
         sums = bins.group_by(name).agg(pl.sum("p", "y"))
         assert (sums["p"] / sums["y"] - 1).abs().max() < 2e-4
+
+
+def test_the_order_of_the_columns_does_not_move_the_points():
+    data = optbin.datasets.make_credit(3000, seed=0).select(
+        "age", "utilisation", "housing", "loan_amount", "purpose", "default"
+    )
+    first, second = (
+        optbin.scorecard(optbin.obwoe(table, "default"), table, method="joint")
+        for table in (data, data[:, ::-1])
+    )
+    assert first.features == second.features[::-1]
+    assert first.score(data).to_list() == pytest.approx(second.score(data).to_list(), abs=1e-6)

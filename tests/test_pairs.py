@@ -3,12 +3,14 @@
 import functools
 import pickle
 import sqlite3
+import warnings
 
 import duckdb
 import numpy as np
 import optbin
 import polars as pl
 import pytest
+from cards import applicants
 from support import drawn, woe_and_iv
 
 NAME = "a:b"
@@ -262,3 +264,27 @@ def test_bad_pairs_are_refused(data, options, message):
     data = data.with_columns(pl.lit(1).alias("b:c"), none=pl.lit(None, pl.Float64))
     with pytest.raises((ValueError, TypeError), match=message):
         optbin.obwoe(data, "y", special_values={"b": [-9]}, **options)
+
+
+def test_a_limit_between_neighbours_yields_aloud_in_a_pair():
+    data = applicants().select("age", "z", "y")
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", optbin.OptbinWarning)
+        model = optbin.obwoe(data, "y", pairs=[("age", "z")], max_p_value=0.01)
+    assert model["age:z"].status == "max_p_value_yielded"
+
+
+def test_a_listed_pair_can_be_kept():
+    data, pairs = applicants().select("age", "z", "y"), [("age", "z")]
+    model = optbin.obwoe(data, "y")
+    card = optbin.scorecard(model, data, method="joint", pairs=pairs, keep="age:z", max_features=1)
+    assert card.features == ["age:z"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_dropped_copy_is_in_no_pair(seed):
+    data = applicants(seed=seed).filter(pl.col("x").is_between(-9, 9)).select("x", "z", "y")
+    data = data.with_columns(minus_x=-pl.col("x").round(1), x=pl.col("x").round(1))
+    with pytest.warns(optbin.OptbinWarning, match="duplicates: `minus_x`"):
+        card = optbin.scorecard(optbin.obwoe(data, "y"), data, method="joint", pairs=3)
+    assert "x:z" in card.features and "minus_x" not in " ".join(card.features)

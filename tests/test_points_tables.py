@@ -126,6 +126,8 @@ def test_a_table_that_says_too_little_or_too_much_is_refused():
         optbin.from_points({"feature": ["x", "x"], "bin": ["<=1", ">1"], "points": [1, 2]})
     with pytest.raises(ValueError, match="500 base points already"):
         optbin.from_points(typed([*ROWS, (None, "base", None, None, None, 500)]), 500)
+    with pytest.raises(ValueError, match="row 1 has inf in `count`"):
+        optbin.from_points(typed() | {"count": [math.inf] * 7})
     with pytest.raises(ValueError, match="row 7 has 40 in `scale_pdo`"):
         optbin.from_points(typed() | {"scale_pdo": [20] * 6 + [40]})
 

@@ -33,6 +33,7 @@ class Card(NamedTuple):
     #: The score is `offset - factor * log-odds`.
     offset: float
     factor: float
+    is_rounded: bool
     version: str
     description: str
 
@@ -110,11 +111,9 @@ def _outputs(parent: Element, card: Card) -> set[str]:
         return call
 
     output("score", "double", "predictedValue")
-    odds = _add(
-        applied(applied(output("probability", "double"), "/", 1.0), "+", 1.0),
-        "Apply",
-        function="exp",
-    )
+    # A sum of rounded points does not give the card's own probability, so it has another name.
+    probability = output("probability_of_score" if card.is_rounded else "probability", "double")
+    odds = _add(applied(applied(probability, "/", 1.0), "+", 1.0), "Apply", function="exp")
     _add(applied(applied(odds, "*", -1 / card.factor), "-", card.offset), "FieldRef", field="score")
     if card.grade is not None:
         bands = _add(output("grade", "string"), "Discretize", field="score", dataType="string")

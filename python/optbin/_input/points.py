@@ -129,13 +129,15 @@ def _row(row: Mapping[str, Any]) -> dict[str, Any]:
     bin_id = _number(row, "bin_id") if len(sides) == 2 else None
     if bin_id is not None and not abs(bin_id) < 2**31:
         raise ValueError(f"has {bin_id} in `bin_id`; number the bins of a pair from 0")
+    if not 0 <= (count := _number(row, "count") or 0) < 1e100:
+        raise ValueError(f"has {count} in `count`; give its number of rows, or nothing")
     return {
         "feature": str(row.get("feature")),
         "kind": kind,
         "bin_id": None if bin_id is None else int(bin_id),
         "sides": sides,
         "points": float(points),
-        "count": _number(row, "count"),
+        "count": count,
     }
 
 

@@ -223,6 +223,7 @@ class Scorecard(Editing, Validating):
             top=checked_count("top", top),
             offset=params["offset"],
             factor=params["factor"],
+            is_rounded=params["whole_points"] and params["method"] != "imported",
             version=_core.__version__,
             description=self._described(),
         )

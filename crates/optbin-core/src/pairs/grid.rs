@@ -114,7 +114,7 @@ impl Grid {
                 sums: Sums::new(size, target.lanes(), |cell, lane| counts[cell].lanes[lane]),
                 measure: Measure::new(target, &total, pair.options.laplace_smoothing),
                 scale: total.rows_per_weight(target),
-                findings: yielded.into_iter().collect(),
+                findings: yielded.into_iter().chain(pair.yielded).collect(),
                 target: target.clone(),
                 options: pair.options,
                 axes,

@@ -39,6 +39,11 @@ impl Default for Pairs {
 }
 
 impl Pairs {
+    /// Whether it lists the pair whose feature has this name.
+    pub(crate) fn lists(&self, name: &str) -> bool {
+        matches!(self, Self::Named(pairs) if pairs.iter().any(|[a, b]| pair_name([a, b]) == name))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         matches!(self, Self::Best(0)) || matches!(self, Self::Named(pairs) if pairs.is_empty())
     }

@@ -6,8 +6,8 @@ use serde_json::Value as Json;
 
 use crate::model::Binning;
 use crate::options::{Options, Trend};
-use crate::util::Result;
 use crate::util::error::fail;
+use crate::util::{Finding, Result, Status};
 
 /// What is asked of one pair.
 pub(super) struct PairOptions<'m> {
@@ -15,6 +15,8 @@ pub(super) struct PairOptions<'m> {
     pub options: Options,
     /// The shape along each column.
     pub trends: [Trend; 2],
+    /// The limits of the fit that only a single column can hold.
+    pub yielded: Vec<Finding>,
 }
 
 /// The options that a pair can be given for itself.
@@ -101,6 +103,12 @@ impl<'m> PairOptions<'m> {
         options.algorithm = "optimal".to_owned();
         options.check_limits()?;
         options.constraints.check_target(both[0].target().kind)?;
-        Ok(Self { both, options, trends })
+        let of_neighbours =
+            shared.constraints.bounds().filter(|it| !OF_A_PAIR.contains(&it.limit().as_str()));
+        let yielded = of_neighbours.map(|bound| {
+            let note = format!("{bound} yielded: the bins of a pair have no order to compare in");
+            Finding::new(Status::Yielded(bound.limit()), note)
+        });
+        Ok(Self { both, options, trends, yielded: yielded.collect() })
     }
 }

@@ -312,8 +312,8 @@ impl CardParts {
                 false => agrees(*points, *exact),
             };
             let slots = binning.bins().len() + 1;
-            let is_sound =
-                |counts: &Counts| counts.lanes.len() == 2 && counts.lanes.iter().all(|x| *x >= 0.0);
+            let is_weight = |x: &f64| (0.0..1e300).contains(x);
+            let is_sound = |it: &Counts| it.lanes.len() == 2 && it.lanes.iter().all(is_weight);
             if term.counts.len() != slots
                 || !term.counts.iter().all(is_sound)
                 || !(term.is_counted() || self.method == Method::Imported)

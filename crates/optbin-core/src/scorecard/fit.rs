@@ -172,8 +172,9 @@ fn strongest_correlations(
 impl CardOptions {
     fn check(&self, model: &Model, candidates: &[&Arc<Binning>], table: &Table) -> Result<()> {
         for (at, name) in self.keep.iter().enumerate() {
-            model.binning(name)?;
-            if candidates.iter().all(|it| it.feature() != name) || self.keep[..at].contains(name) {
+            let is_candidate = self.joint.as_ref().is_some_and(|it| it.pairs.lists(name))
+                || model.binning(name).map(|_| candidates.iter().any(|it| it.feature() == name))?;
+            if !is_candidate || self.keep[..at].contains(name) {
                 fail!(
                     Option,
                     "`keep` names `{name}` twice, or it is not in feature=; name it once in each"

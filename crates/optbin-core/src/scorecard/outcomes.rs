@@ -6,7 +6,7 @@ use crate::util::{Error, ErrorKind};
 /// The error for features, named in `involved`, that tell every row's class.
 pub(super) fn separates(involved: &str) -> Error {
     let message = format!(
-        "the WoE of {involved} separates the target perfectly, so the regression has no finite fit. \
+        "the WoE of {involved} separates the target perfectly, so no card has finite points. \
          Look for a leak or add rows, and name the other features in feature="
     );
     Error::new(ErrorKind::Data, message)

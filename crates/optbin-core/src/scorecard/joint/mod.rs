@@ -28,6 +28,7 @@ use super::outcomes::{dropped_unasked, none_left, separates};
 use super::{CardOptions, DropReason, Dropped, Method, Step};
 use crate::additive::gather;
 use crate::count::CodedTable;
+use crate::data::Value;
 use crate::model::{Binning, Model, Source};
 use crate::pairs::{self, Pairs};
 use crate::util::Result;
@@ -89,13 +90,26 @@ pub(super) fn fit(
         return fit_given(candidates, table, options, how);
     }
     let may_cut = |binning: &Binning| how.recut && candidate::is_unedited(binning);
-    let found: Vec<_> = pairs::for_card(model, candidates, &how.pairs, may_cut, table)?
-        .into_iter()
-        .map(Arc::new)
-        .collect();
-    let all: Vec<_> = candidates.iter().copied().chain(&found).collect();
-    let mut fitted = fit_given(&all, table, options, how)?;
-    fitted.rebinned.extend(found.iter().map(|pair| Binning::clone(pair)));
+    let with_pairs_of = |columns: &[&Arc<Binning>]| {
+        let found = pairs::for_card(model, columns, &how.pairs, may_cut, table)?;
+        let found: Vec<_> = found.into_iter().map(Arc::new).collect();
+        let all: Vec<_> = candidates.iter().copied().chain(&found).collect();
+        let mut fitted = fit_given(&all, table, options, how)?;
+        fitted.rebinned.extend(found.iter().map(|pair| Binning::clone(pair)));
+        Ok((fitted, found))
+    };
+    let (fitted, found) = with_pairs_of(candidates)?;
+    // A copy or a leak that was dropped must not come back as one side of a pair.
+    let is_barred = |name: &str| {
+        let bars = [DropReason::Duplicate, DropReason::Separation];
+        fitted.dropped.iter().any(|it| it.feature == name && bars.contains(&it.reason))
+    };
+    if matches!(how.pairs, Pairs::Best(_))
+        && found.iter().flat_map(|it| it.columns()).any(is_barred)
+    {
+        let others = candidates.iter().copied().filter(|it| !is_barred(it.feature()));
+        return with_pairs_of(&others.collect::<Vec<_>>()).map(|(fitted, _)| fitted);
+    }
     Ok(fitted)
 }
 
@@ -128,11 +142,15 @@ fn fit_given(
     for (at, reason) in reasons.into_iter().enumerate().filter(|(at, _)| !usable.contains(at)) {
         reason.into_iter().for_each(|(reason, note)| joint.drop(at, reason, note));
     }
+    // Sweeps stop before they converge, so their order must not be that of the columns.
+    let rank = |at: &usize| (Value::Float(-binnings[*at].iv()), features[*at].name());
+    usable.sort_by_cached_key(rank);
     joint.fit_smooth(&usable, events, always_fits)?;
     joint.choose(max_features.unwrap_or(usize::MAX), always_fits)?;
     if sample.is_some() {
         all_rows::refit(table, &mut joint.model, &mut joint.terms)?;
     }
+    joint.terms.sort_by_key(|term| term.at);
     warnings.extend(dropped_unasked(&joint.dropped, false));
     let cluster = table.table.clusters.as_ref().map(|(name, _)| name.clone());
     let record = JointFit { recut, max_features, cluster, sample, terms: Vec::new() };
