@@ -7,7 +7,7 @@ use super::additive::Additive;
 use crate::util::Result;
 
 /// The regression's share on the smallest tables.
-const MOST: f64 = 0.45;
+const MOST: f64 = 0.35;
 /// The rows of the rarer class at which that share has halved.
 const HALVED_AT: f64 = 1000.0;
 /// A smaller share is not worth its time.
@@ -16,10 +16,11 @@ const LEAST: f64 = 0.05;
 const RIDGE: f64 = 0.1;
 const SWEEPS: usize = 4;
 
-/// Moves the features `among` toward their WoE times a coefficient that is not negative.
+/// Moves some features toward their WoE times a coefficient that is not negative. Each comes with
+/// its chance of an effect, which shrinks the coefficient, since the WoE of noise fits its own rows.
 pub(super) fn with_regression(
     model: &mut Additive,
-    among: &[usize],
+    among: impl Iterator<Item = (usize, f64)>,
     events: &[Vec<f64>],
 ) -> Result<()> {
     let [others, all_events] = model.rows.class_weights();
@@ -28,12 +29,12 @@ pub(super) fn with_regression(
         return Ok(());
     }
     // These rows would give too high a coefficient to groups that they flatter.
-    let among: Vec<usize> =
-        among.iter().copied().filter(|at| !model.features[*at].binning.is_flattered()).collect();
+    let (among, effects): (Vec<usize>, Vec<f64>) =
+        among.filter(|(at, _)| !model.features[*at].binning.is_flattered()).collect();
     let (smooth, intercept) = (model.values.clone(), model.intercept);
     let woe: Vec<Vec<f64>> = among.iter().map(|at| model.features[*at].woe()).collect();
     for _ in 0..SWEEPS {
-        for (&at, woe) in among.iter().zip(&woe) {
+        for ((&at, woe), effect) in among.iter().zip(&woe).zip(&effects) {
             let (moments, old) = (model.moments(at)?, &model.values[at]);
             let slots = || moments.iter().zip(old).zip(&events[at]).zip(woe);
             let sum = |part: &dyn Fn([f64; 3]) -> f64| -> f64 {
@@ -49,7 +50,8 @@ pub(super) fn with_regression(
                 sum(&|[precision, _, woe]| precision * woe) / total,
             );
             let spread = sum(&|[precision, _, woe]| precision * (woe - centre).powi(2));
-            let slope = sum(&|[_, pull, woe]| pull * (woe - centre)).max(0.0) / (spread + RIDGE);
+            let along = sum(&|[_, pull, woe]| pull * (woe - centre));
+            let slope = effect * along.max(0.0) / (spread + RIDGE);
             let moved = |(old, woe): (&f64, &f64)| {
                 old + (level + slope * (woe - centre) - old).clamp(-1.0, 1.0)
             };

@@ -196,7 +196,8 @@ impl Joint<'_> {
                 unlikely.push((at, note));
             }
         }
-        blend::with_regression(&mut self.model, &likely, &events)?;
+        let effects = likely.iter().zip(&found).map(|(at, belief)| (*at, belief.effect));
+        blend::with_regression(&mut self.model, effects, &events)?;
         for (at, belief) in likely.into_iter().zip(found) {
             let term = Imitation::new(&mut self.model, at);
             let rates = features[at].rates(&term.events, &events[at], scales);

@@ -7,7 +7,8 @@ use super::candidate::Candidate;
 use crate::stats::critical_z;
 
 pub(super) enum Prior {
-    /// Ordered atoms follow a random walk over the normal scores of their ranks.
+    /// Ordered atoms follow a random walk over the normal scores of their ranks, about a straight
+    /// line whose slope has the variance τ². Real effects mostly have a slope, and noise has none.
     Walk { scores: Vec<f64> },
     /// Levels lie independently about their mean.
     Apart,
@@ -44,37 +45,60 @@ impl Prior {
     /// Its mean is linear in `pulls`, with the posterior covariance as the matrix.
     pub fn posterior(&self, precisions: &[f64], pulls: &[f64], scale: f64) -> Posterior {
         let mut determinant = LogProduct::default();
-        let (mut precision, mut pull) = (1e-12, 0.0);
-        let observed = precisions.iter().zip(pulls);
-        let mean: Vec<f64> = match self {
-            Self::Apart => {
-                for (own, own_pull) in observed.clone() {
-                    let kept = 1.0 / determinant.times(1.0 + own * scale);
-                    (precision, pull) = (precision + own * kept, pull + own_pull * kept);
-                }
-                observed.map(|(h, b)| (pull / precision + scale * b) / (1.0 + h * scale)).collect()
-            }
-            // A Kalman filter goes up the atoms, and the smoother comes back down.
-            Self::Walk { scores } => {
-                let mut filtered = Vec::with_capacity(scores.len());
-                for (at, (own, own_pull)) in observed.enumerate() {
-                    (precision, pull) = (precision + own, pull + own_pull);
-                    let step =
-                        scores.get(at + 1).map_or(0.0, |next| scale * (next - scores[at]).abs());
-                    let kept = 1.0 / determinant.times(1.0 + precision * step);
-                    filtered.push((kept, step * pull));
-                    (precision, pull) = (precision * kept, pull * kept);
-                }
-                let (mut mean, mut next) = (vec![0.0; scores.len()], pull / precision);
-                for (to, (kept, drawn)) in mean.iter_mut().zip(filtered).rev() {
-                    next = kept * (next + drawn);
-                    *to = next;
-                }
-                mean
-            }
+        let (mean, level_precision) = match self {
+            Self::Apart => apart(precisions, pulls, scale, &mut determinant),
+            Self::Walk { scores } => walk(scores, precisions, pulls, scale, &mut determinant),
         };
-        Posterior { evidence: (dot(pulls, &mean) - determinant.ln() - precision.ln()) / 2.0, mean }
+        let evidence = (dot(pulls, &mean) - determinant.ln() - level_precision.ln()) / 2.0;
+        Posterior { mean, evidence }
     }
+}
+
+/// The posterior mean of independent levels, and the precision of their common level.
+fn apart(
+    precisions: &[f64],
+    pulls: &[f64],
+    scale: f64,
+    determinant: &mut LogProduct,
+) -> (Vec<f64>, f64) {
+    let (observed, mut precision, mut pull) = (precisions.iter().zip(pulls), 1e-12, 0.0);
+    for (own, own_pull) in observed.clone() {
+        let kept = 1.0 / determinant.times(1.0 + own * scale);
+        (precision, pull) = (precision + own * kept, pull + own_pull * kept);
+    }
+    let mean = observed.map(|(h, b)| (pull / precision + scale * b) / (1.0 + h * scale));
+    (mean.collect(), precision)
+}
+
+/// The same for a walk. A Kalman filter goes up the atoms, and the smoother comes back down.
+///
+/// A second lane smooths a straight line alike. The slope is fitted to what the walk leaves of it.
+fn walk(
+    scores: &[f64],
+    precisions: &[f64],
+    pulls: &[f64],
+    scale: f64,
+    determinant: &mut LogProduct,
+) -> (Vec<f64>, f64) {
+    let (mut filtered, mut precision, mut pull) =
+        (Vec::with_capacity(scores.len()), 1e-12, [0.0; 2]);
+    for (at, (own, own_pull)) in precisions.iter().zip(pulls).enumerate() {
+        (precision, pull) = (precision + own, [pull[0] + own_pull, pull[1] + own * scores[at]]);
+        let step = scores.get(at + 1).map_or(0.0, |next| scale * (next - scores[at]).abs());
+        let kept = 1.0 / determinant.times(1.0 + precision * step);
+        filtered.push((kept, pull.map(|it| step * it)));
+        (precision, pull) = (precision * kept, pull.map(|it| it * kept));
+    }
+    let (mut next, mut slope_precision, mut slope_pull) = (pull.map(|it| it / precision), 0.0, 0.0);
+    for (at, (kept, lanes)) in filtered.iter_mut().enumerate().rev() {
+        next = [0, 1].map(|lane| *kept * (next[lane] + lanes[lane]));
+        let left = scores[at] - next[1];
+        *lanes = [next[0], left];
+        slope_precision += precisions[at] * scores[at] * left;
+        slope_pull += pulls[at] * left;
+    }
+    let slope = scale * slope_pull / determinant.times(1.0 + scale * slope_precision.max(0.0));
+    (filtered.iter().map(|(_, [walk, left])| walk + slope * left).collect(), precision)
 }
 
 /// A product of many factors from 1 up, which takes a logarithm only before it would overflow.
@@ -115,7 +139,7 @@ mod tests {
         let (scores, precisions) = (vec![-1.5, -0.2, 0.1, 1.2], [3.0, 10.0, 0.5, 7.0]);
         let observed = DVector::from_vec(vec![0.4, -0.3, 1.0, 0.9]);
         let pulls: Vec<f64> = observed.iter().zip(precisions).map(|(z, h)| z * h).collect();
-        let walk = DMatrix::from_fn(4, 4, |a, b| scores[a.min(b)] + 1.5);
+        let walk = DMatrix::from_fn(4, 4, |a, b| scores[a.min(b)] + 1.5 + scores[a] * scores[b]);
         for (prior, unit) in
             [(Prior::Walk { scores }, walk), (Prior::Apart, DMatrix::identity(4, 4))]
         {

@@ -20,13 +20,13 @@ const RESERVED: [f64; 3] = [0.1, 1.0, 5.0];
 /// The standard deviation of ln τ² among the features that have an effect.
 const SPREAD: f64 = 1.5;
 /// A feature needs this chance of an effect.
-const LIKELY: f64 = 0.2;
+const LIKELY: f64 = 0.1;
 /// With this chance it is taken however many others are in doubt.
 const SURE: f64 = 0.8;
 /// Rows speak against an effect if it gives them less than this share of their chance without one.
-const REFUTED: f64 = 0.2;
+const REFUTED: f64 = 0.05;
 /// The number of noise features that a card may be expected to hold.
-const NOISE_FEATURES: f64 = 1.0;
+const NOISE_FEATURES: f64 = 2.0;
 /// A feature within this many nats of its best shape sits out a few sweeps.
 const SETTLED: f64 = 0.05;
 
@@ -72,7 +72,7 @@ impl Shared {
         // Much smaller scales could not be told from noise.
         Self {
             noise: (count - real + 2.0 * start.noise) / (count + 2.0),
-            centre: centre.max(start.centre - SPREAD),
+            centre: centre.max(start.centre),
         }
     }
 
