@@ -37,6 +37,8 @@ bench: build .venv/.bench
 	$(BIN)/python benches/scorecard.py speed interfaces
 	$(BIN)/python benches/card_cost.py
 	$(BIN)/python benches/deployment.py
+	$(BIN)/python benches/pairs.py peer search
+	$(BIN)/python benches/validation.py speed
 	$(BIN)/python benches/editor.py
 	$(BIN)/python benches/engines.py numbers comparing levels growth
 
@@ -44,6 +46,7 @@ quality: build .venv/.bench
 	$(BIN)/python benches/quality.py
 	$(BIN)/python benches/defaults.py
 	$(BIN)/python benches/joint.py
+	$(BIN)/python benches/validation.py planted sound coverage
 	$(BIN)/python benches/scorecard.py agreement
 	$(BIN)/python benches/engines.py quality
 

@@ -23,8 +23,8 @@ if __name__ == "__main__":
         os.chdir(folder)
         run(HERE.parents[1] / "README.md")
         plt.savefig("readme.png")
-        run(HERE.parent / "tutorial.md")
-        run(HERE.parent / "pairs.md")
+        for page in ("tutorial.md", "pairs.md", "methods.md"):
+            run(HERE.parent / page)
         for path in Path().glob("*.png"):
             with Image.open(path) as image:
                 small = image.convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE)
