@@ -48,10 +48,11 @@ def reversed_order(data, column):
     )
 
 
+FIFTH = "a fifth of the Gini lost"
 #: Each failure's subject, and how it is made from 50,000 sound rows.
 FAILURES = {
     "shuffled outcomes": ("discrimination", lambda data, random: shuffled(data[:5000], random)),
-    "a fifth of the Gini lost": (
+    FIFTH: (
         "discrimination",
         lambda data, random: shuffled(data[:5000], random, 0.2),
     ),
@@ -83,16 +84,20 @@ FAILURES = {
 }
 
 
-def planted(runs=100):
+def planted(runs=300):
     sizes = (5000, 20_000, 100_000)
     found = {name: dict.fromkeys(sizes, 0) for name in FAILURES}
+    ginis = {size: [] for size in sizes}
     for seed in range(runs):
         random, sound = np.random.default_rng(seed), make_credit(50_000, seed=10_000 + seed)
         samples = {name: make(sound, random) for name, (_, make) in FAILURES.items()}
         for size in sizes:
             card = card_of(size, seed)
             for name, (subject, _) in FAILURES.items():
-                first = card.validate({"new": samples[name]}).findings().head(1)
+                validation = card.validate({"new": samples[name]})
+                if name == FIFTH:
+                    ginis[size].append(validation.summary().select("gini", "gini_low", "gini_high"))
+                first = validation.findings().head(1)
                 found[name][size] += first.select("severity", "subject").rows() == [
                     ("high", subject)
                 ]
@@ -101,14 +106,48 @@ def planted(runs=100):
         ["failure", *(f"card of {size:,} rows" for size in sizes)],
         ([name, *counts.values()] for name, counts in found.items()),
     )
+    limits = [limits_of_power(np.array([it.to_numpy() for it in own])) for own in ginis.values()]
+    report(
+        "The most that a test of two Ginis can find when a fifth is lost",
+        ["", *(f"card of {size:,} rows" for size in sizes)],
+        ([name, *(own[name] for own in limits)] for name in limits[0]),
+    )
+
+
+def limits_of_power(ginis):
+    """`ginis` has each run's Gini and interval, in development and in the sample that lost a fifth.
+
+    The ideal test knows exactly what overfitting adds. Like a finding of high severity, it needs a
+    fall that is both beyond chance and a tenth of the Gini.
+    """
+    from scipy.stats import norm
+
+    sound = ginis[:, 1, 0].mean() / 0.8
+    error = np.hypot(*(ginis[..., 2] - ginis[..., 1]).mean(axis=0) / (2 * norm.isf(0.025)))
+
+    def power(alarms):
+        return f"{norm.cdf((sound / 5 - max(norm.isf(alarms) * error, sound / 10)) / error):.0%}"
+
+    return {
+        "the fall in Gini": f"{sound / 5:.3f}",
+        "its standard error": f"{error:.3f}",
+        "power at 2.5% false alarms, this check's share": power(0.025),
+        "power at 5%, with none left for other checks": power(0.05),
+    }
 
 
 def severities(validation):
-    found = validation.findings().drop_nulls("sample")["severity"]
-    return np.array(["high" in found, "high" in found or "medium" in found])
+    """Whether there is a high finding, a high or medium one, and such a one that does not lay the
+    fault on the card itself: on its overfitting, or on rates that it misses on its own rows too."""
+    found = validation.findings().drop_nulls("sample").filter(pl.col("severity") != "low")
+    is_of_card = (pl.col("subject") == "overfitting") | pl.col("finding").str.contains("its form")
+    return np.array(
+        ["high" in found["severity"], len(found) > 0, len(found.remove(is_of_card)) > 0]
+    )
 
 
-def sound(runs=100):
+def sound(runs=400):
+    """Each sample has its own card, since a card's luck on its own rows causes most alarms."""
     population = make_credit(2_000_000, seed=99_999).sample(fraction=1, shuffle=True, seed=0)
     kinds = {
         "2,000 rows": (2000, {}),
@@ -124,13 +163,11 @@ def sound(runs=100):
         starts = np.random.default_rng(rows).integers(0, len(population) - rows, runs)
         yield f"{rows:,} rows" + (" by 24 months" if by else "")
         for own in cards.values():
-            found = sum(
-                severities(
-                    card.validate({"new": population[int(start) : int(start) + rows]}, by=by)
-                )
+            found = [
+                severities(card.validate({"new": population.slice(int(start), rows)}, by=by))
                 for card, start in zip(own, starts, strict=True)
-            )
-            yield "{} / {}".format(*found)
+            ]
+            yield "{:.1%} / {:.1%} / {:.1%}".format(*np.mean(found, axis=0))
 
     cases = [
         (100,),
@@ -143,7 +180,8 @@ def sound(runs=100):
         (240_000, "month"),
     ]
     report(
-        f"Sound samples with a high finding / a high or medium one, of {runs} runs",
+        f"Sound samples with a finding that is high / high or medium / that, and not laid on the "
+        f"card itself, in {runs} runs",
         ["sample", *(f"card of {name}" for name in cards)],
         (list(row(*case)) for case in cases),
     )
@@ -158,7 +196,7 @@ def sound(runs=100):
     if DATA.exists():
         report(
             "Held-out thirds of real data, of 15",
-            ["data", "high", "high or medium"],
+            ["data", "high", "high or medium", "that, and not laid on the card itself"],
             map(real, ALL_BINARY_SETS),
         )
 
@@ -215,6 +253,7 @@ def coverage(runs=2000):
 
 def speed():
     card, data = card_of(50_000, 0), make_credit(1_000_000, seed=1)
+    other, small = card_of(50_000, 2), card_of(50_000, 0, max_features=5)
     scored, scoring = card.score(data, keep=True), seconds(lambda: card.score(data))
     calls = {
         "`score`": lambda: card.score(data),
@@ -224,7 +263,7 @@ def speed():
             {"new": data.lazy()}, by="month"
         ).summary(),
         "the same, with a benchmark card": lambda: card.validate(
-            {"new": data}, by="month", benchmark=card
+            {"new": data}, by="month", benchmark=other
         ).summary(),
         "`optbin.validate` by 24 months": lambda: optbin.validate(
             scored, "score", "default", by="month"
@@ -235,6 +274,13 @@ def speed():
         f"1M rows, {len(card.features)} features",
         ["call", "time", "against scoring"],
         ((name, ms(time), times(time / scoring)) for name, time in timed),
+    )
+
+    timed = seconds(lambda: small.validate({"new": data}, by="month").summary())
+    report(
+        "1M rows, 5 features, whose scores crowd and may be read twice",
+        ["call", "time", "against scoring"],
+        [("by 24 months", ms(timed), times(timed / seconds(lambda: small.score(data))))],
     )
 
     from optbin._present.report.figures import image

@@ -26,8 +26,9 @@ def roc(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
 
 def cap(ax: Axes, rows: pl.DataFrame, summary: pl.DataFrame) -> None:
     _cumulative(ax, "Cumulative accuracy profile", rows, summary, "cum_share")
-    rate = summary.filter(sample=rows["sample"][0])["event_rate"][0]
-    ax.plot([0, rate, 1], [0, 1, 1], linestyle=":", **_GUIDE)
+    # The best possible curve depends on the event rate, and none lies above that of the lowest.
+    rate = summary.join(rows, "sample", "semi")["event_rate"].min()
+    ax.plot(np.array([0, rate, 1]), [0, 1, 1], linestyle=":", **_GUIDE)
     ax.set_xlabel("rows, from the riskiest score")
 
 
@@ -109,8 +110,15 @@ def characteristic(ax: Axes, rows: pl.DataFrame, _: pl.DataFrame) -> None:
     rows = rows.with_columns(
         place=pl.col("bin_id").replace_strict(bins["bin_id"], range(len(bins)))
     )
-    entries = _lines(ax, rows, "place", "event_rate")
-    ax.set(ylabel="event rate", xlim=(-0.5, len(bins) - 0.5))
+    entries = []
+    for own, style, label in _series(rows):
+        # Special, missing and unseen values have no place in the order, so no line joins them.
+        regular, others = own.filter(kind="regular"), own.filter(pl.col("kind") != "regular")
+        (line,) = ax.plot(regular["place"], regular["event_rate"], markersize=3.5, **style)
+        style = {**style, "linestyle": "none"}
+        ax.plot(others["place"], others["event_rate"], markersize=3.5, **style)
+        entries.append((line, label))
+    ax.set(ylabel="event rate", xlim=(-0.5, len(bins) - 0.5), ylim=(0, 1.1 * ax.dataLim.y1 or 1))
     _style.label_columns(ax, bins["bin"], every=len(bins) <= 40)
     _finish(ax, f"Event rates of {_style.shortened(rows['feature'][0], 30)}", entries, ax.yaxis)
 

@@ -97,7 +97,7 @@ def psi_limits(ax: Axes, highest: float) -> None:
         if level == 0.1 or highest > 0.1:
             ax.axhline(level, color="grey", linewidth=0.8, linestyle="--", zorder=1)
             place = ax.get_yaxis_transform()
-            ax.text(0.005, level, name, color="dimgrey", size=8, va="bottom", transform=place)
+            ax.text(1.01, level, name, color="dimgrey", size=8, va="center", transform=place)
     ax.set_ylim(0, 1.12 * ax.get_ylim()[1])
 
 

@@ -79,4 +79,6 @@ def _smooth(ax: Axes, card: Scorecard, feature: str) -> Any:
     weight = pl.col("weight")
     rank = ((weight.cum_sum() - weight / 2) / weight.sum()).over("bin_id")
     places = shape.select(pl.col("bin_id") - 0.5 + rank).to_series()
-    return ax.plot(places, shape["points"], ".-", color="dimgrey", linewidth=1, markersize=3)[0]
+    # Levels have no order, so no line joins them.
+    marks = "." if card.model[feature].type == "categorical" else ".-"
+    return ax.plot(places, shape["points"], marks, color="dimgrey", linewidth=1, markersize=3)[0]

@@ -65,6 +65,13 @@ def shortened(text: Any, most: int = 36) -> str:
     return line if len(line) <= most else f"{line[: most - tail - 1]}…{line[-tail:]}"
 
 
+def without_days(labels: pl.Expr) -> pl.Expr:
+    """Dates as months, if each is the first of its month."""
+    is_month = labels.str.contains(r"^\d{4}-\d\d-01$")
+    are_months = (is_month | (labels == "(missing)")).all()
+    return pl.when(are_months & is_month).then(labels.str.head(7)).otherwise(labels)
+
+
 def title(ax: Axes, text: str) -> None:
     ax.set_title(text, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
 
@@ -97,7 +104,8 @@ def legend(ax: Axes, entries: Sequence[tuple[Any, str]], most_columns: int = 4) 
 
 def label_columns(ax: Axes, labels: Iterable[Any], every: bool = True) -> None:
     """Label the places 0, 1, ... level where they fit, else slanted; `every` forbids skipping."""
-    texts, width = [shortened(label) for label in labels], _inches(ax)[0]
+    width, height = _inches(ax)
+    texts = [shortened(label) for label in labels]
     step = 1 if every else -(-len(texts) // max(1, int(width * 2.5)))
     places, texts = range(0, len(texts), step), texts[::step]
     room = max(1, int(13 * width / len(texts)) - 1)
@@ -108,6 +116,8 @@ def label_columns(ax: Axes, labels: Iterable[Any], every: bool = True) -> None:
     if all(len(lines) <= 3 and all(len(line) <= room for line in lines) for lines in wrapped):
         texts = ["\n".join(lines) for lines in wrapped]
     else:
+        # Slanted labels take their room from the chart.
+        texts = [shortened(text, max(20, int(9 * height))) for text in texts]
         style.update(rotation=40 if room > 2 else 90, ha="right", rotation_mode="anchor")
         style.update(va="top" if room > 2 else "center")
     ax.set_xticks(places, texts, **style)

@@ -27,7 +27,8 @@ class Trend:
         if rows.select(keys).n_unique() < rows.select({"sample", *keys}).n_unique():
             keys = ["sample", "group"]
         places = rows.select(keys).unique(maintain_order=True).with_row_index("place")
-        self.labels = places.select(pl.concat_str(keys, separator=" ")).to_series()
+        names = [_style.without_days(pl.col(key)) for key in keys]
+        self.labels = places.select(pl.concat_str(names, separator=" ")).to_series()
         self.rows = rows.join(places, keys, maintain_order="left")
 
     def line(self, ax: Axes, column: str, at: int, ends: str | None = None) -> Any:

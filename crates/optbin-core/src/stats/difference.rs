@@ -18,9 +18,19 @@ pub fn two_sided_p(z: f64) -> f64 {
     libm::erfc(z.abs() / std::f64::consts::SQRT_2)
 }
 
+/// The chance that a standard normal variable exceeds `z`.
+pub fn upper_tail(z: f64) -> f64 {
+    if z > 0.0 { two_sided_p(z) / 2.0 } else { 1.0 - two_sided_p(z) / 2.0 }
+}
+
+/// The value that a standard normal variable stays under with this chance.
+pub fn normal_quantile(chance: f64) -> f64 {
+    Normal::standard().inverse_cdf(chance)
+}
+
 /// The size that a standard normal statistic needs for this two-sided p-value.
 pub fn critical_z(p_value: f64) -> f64 {
-    -Normal::standard().inverse_cdf(p_value / 2.0)
+    -normal_quantile(p_value / 2.0)
 }
 
 impl Measure {

@@ -11,7 +11,9 @@ mod woe;
 
 pub(crate) use beta::{BetaPrior, Posterior};
 pub use counts::Counts;
-pub(crate) use difference::{EVIDENCE_NATS, NOISE_Z, critical_z, two_sided_p};
+pub(crate) use difference::{
+    EVIDENCE_NATS, NOISE_Z, critical_z, normal_quantile, two_sided_p, upper_tail,
+};
 pub(crate) use psi::Shares;
 pub use psi::ShiftSize;
 pub use ranking::Discrimination;

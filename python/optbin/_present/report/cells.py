@@ -7,7 +7,7 @@ from typing import Any
 
 # Python's format, and Excel's.
 _PERCENT = (".2%", "0.00%")
-_P_VALUES = ("p_value", "jeffreys_p", "binomial_p", "gini_change_p", "fit_p", "psi_p")
+_P_VALUES = ("p_value", "jeffreys_p", "binomial_p", "gini_change_p", "fit_p", "psi_p", "rate_p")
 _BY_NAME = {
     **dict.fromkeys(["value", "lower", "upper", "cutoff"], (",.10g", "General")),
     **dict.fromkeys(["points", "points_low", "points_high", "z", "vif"], (",.2f", "0.00")),
@@ -17,7 +17,7 @@ _BY_NAME = {
     **dict.fromkeys(["likelihood_lost", "likelihood_gained"], (",.1f", "#,##0.0")),
     **dict.fromkeys(_P_VALUES, (".4f", "[<0.0001]0.0E+00;0.0000")),
     **dict.fromkeys(["bads_rejected", "rate_low", "rate_high", "max_pd"], _PERCENT),
-    "benchmark_cutoff": (",.5g", "General"),
+    "benchmark_cutoff": (",.5g", "0.00###"),
 }
 _HEADINGS = {
     "count_pos": "events",
@@ -34,6 +34,7 @@ _HEADINGS = {
     "approval_ratio": "approval to best",
     "gini_interval": "95% interval",
     "rate_interval": "95% interval of the rate",
+    "rate_p": "p-value of the rate",
     "shift_share": "share of shift",
 }
 _NAMES = ("WoE", "IV", "KS", "PSI", "VIF", "PD", "HHI", "CV", "Gini", "Brier", "Jeffreys")

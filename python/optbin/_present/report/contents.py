@@ -158,19 +158,23 @@ def _weights(origin: _core.Origin) -> str:
 
 def _data(model: Model) -> Iterator[tuple[str, Any]]:
     origin = model._core.origin()
-    yield "Target", origin.target or "given as values"
+    # An imported card may have seen no rows, and then no target or weights either.
+    has_rows = all(model[it].table(frame="polars")["count"].sum() for it in model.features[:1])
+    if has_rows:
+        yield "Target", origin.target or "given as values"
     for name in model.features[:1]:
         params, table = model[name].params, model[name].table(frame="polars")
         yield "Type of target", params["target_type"]
         if "event" in params:
             yield "Event", str(params["event"])
-        if not table["count"].sum():
+        if not has_rows:
             break
         yield "Rows binned", table["count"].sum()
         if "count_pos" in table:
             yield "Events binned", table["count_pos"].sum()
         yield from ((f"{_REAL[it]} binned", round(table[it].sum())) for it in _REAL if it in table)
-    yield "Weights", _weights(origin)
+    if has_rows:
+        yield "Weights", _weights(origin)
     if origin.periods:
         yield "Periods", origin.periods
     yield "Columns", len(model._core.summary()["feature"].values)
@@ -192,6 +196,8 @@ def _settings(model: Model, of_card: Mapping[str, Any]) -> pl.DataFrame:
         plain = isinstance(value, int | float | str) and not isinstance(value, bool)
         return value if plain else json.dumps(value, default=str, ensure_ascii=False)
 
+    if ends := of_card.get("score_range"):
+        of_card = {**of_card, "score_range": f"{ends[0]:,.6g} to {ends[1]:,.6g}"}
     rows = [("scorecard", None, name, shown(value)) for name, value in of_card.items()]
     params = {feature: model[feature].params for feature in model}
     names = dict.fromkeys(name for own in params.values() for name in own)
@@ -209,8 +215,12 @@ def _settings(model: Model, of_card: Mapping[str, Any]) -> pl.DataFrame:
 def _features(model: Model) -> dict[str, pl.DataFrame]:
     bins = model.table(frame="polars")
     levels = bins.select("feature", "bin_id", level="categories").drop_nulls().explode("level")
+    summary = model.summary(frame="polars")
+    if bins.height and not bins["count"].sum():
+        # Without rows an IV of 0 would read as a measurement.
+        summary = summary.select("feature", "type", "n_bins", "note")
     return {
-        "Features": model.summary(frame="polars"),
+        "Features": summary,
         "Bins": bins.drop("categories"),
         "Levels": levels,
         "Edits": model.edits(frame="polars"),

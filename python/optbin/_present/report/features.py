@@ -20,7 +20,7 @@ _IN_A_LABEL = 10
 #: Charts of points and of pairs, which matplotlib draws. Each takes a tenth of a second.
 MOST_DRAWN = 20
 #: What a label says already, or only a program needs.
-FOR_PROGRAMS = pl.selectors.matches("^(kind|lower|upper|categories|missing)(_2)?$")
+FOR_PROGRAMS = pl.selectors.matches("^(kind|lower|upper|categories|missing|column)(_2)?$")
 
 
 def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[str, Any]]:

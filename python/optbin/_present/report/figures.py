@@ -47,7 +47,7 @@ def of_validation(validation: Validation, labels: Sequence[str]) -> dict[str, st
     )
     if labels:
         # Long labels are slanted, and take room from the chart.
-        room = 0.045 * max(map(len, labels))
+        room = 0.04 * min(max(map(len, labels)), 20)
         sizes |= dict.fromkeys(["gini", "rate", "psi", "approval"], (5.2, 2.4 + room))
         sizes |= dict.fromkeys(["features", "shift"], (10.4, 0.8 + room + 0.16 * features))
     return {

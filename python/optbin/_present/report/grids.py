@@ -79,11 +79,13 @@ def matrix(
     text: Callable[[Mapping[str, Any]], str],
     mark: Callable[[Mapping[str, Any]], str] = lambda _: "",
 ) -> list[Grid]:
-    """A row for each value of the column `down`, and a column for each `label`."""
+    """A row for each value of the column `down`, and a column for each `label` with any text."""
     cells = {(row[down], row["label"]): _cell(text(row), True, mark(row)) for row in rows}
     names, labels = (
         (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True)) if cells else ([], [])
     )
+    filled = {label for (_, label), cell in cells.items() if cell.text}
+    labels = [label for label in labels if label in filled]
     longest = max((len(cell.text) for cell in cells.values()), default=0)
     across = _ACROSS if longest <= 4 else _ACROSS * 5 // (longest + 1)
     size = -(-len(labels) // -(-len(labels) // across)) if labels else 1

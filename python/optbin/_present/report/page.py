@@ -23,13 +23,16 @@ def render(report: Report) -> bytes:
     )
     template = resources.files(__package__).joinpath("page.html").read_text("utf-8")
     samples, validation = Samples(report.tables), report.validation
+    edits = report.tables.get("Card edits")
     page: str = environment.from_string(template).render(
         title=report.title,
         tables=report.tables,
         grids=grids,
         samples=samples,
         points=_points(report.tables["Points"]) if report.card else None,
-        is_riskier=report.card and report.card.params["factor"] < 0,
+        params=report.card.params if report.card else {},
+        is_calibrated=edits is not None and "calibrate" in edits["action"],
+        has_segments=samples.has_groups and not (validation and validation._has_periods),
         features=list(features.parts(report, samples, MAX_PLOTS)),
         plots=figures.of_validation(validation, samples.trend_labels) if validation else {},
         shapes=features.shapes(report),

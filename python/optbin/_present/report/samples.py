@@ -11,6 +11,7 @@ from typing import Any
 
 import polars as pl
 
+from optbin._input.samples import DEVELOPMENT
 from optbin._present.report.grids import Grid, grids, matrix
 from optbin.plots import _style
 
@@ -48,8 +49,9 @@ class Samples:
         self.has_groups = groups.height > 0
         self.left_out = max(places.height - MOST_ACROSS, 0)
         shown = pl.concat([places.head(1), places.slice(1 + self.left_out)])
-        label = pl.coalesce("group", "sample")
-        both = pl.concat_str(_KEYS, separator=" ", ignore_nulls=True)
+        group = _style.without_days(pl.col("group"))
+        label = pl.coalesce(group, "sample")
+        both = pl.concat_str("sample", group, separator=" ", ignore_nulls=True)
         plainest = pl.when(label.is_unique().all()).then(label).otherwise(both)
         labels = shown.select(plainest).to_series().to_list()
         short = [_style.shortened(it, 24) for it in labels]
@@ -67,14 +69,14 @@ class Samples:
 
     def measures(self) -> list[Grid]:
         """What the overview leaves out."""
-        names = ["rate_interval", "p_value", "ks", "brier", "mean_score", "approval_rate"]
-        return grids(
-            _whole(self._summary()).select("sample", pl.selectors.by_name(names, require_all=False))
-        )
+        names = ["ks", "brier", "mean_score", "approval_rate", "rate_interval", "rate_p"]
+        summary = _whole(self._summary()).rename({"p_value": "rate_p"})
+        return grids(summary.select("sample", pl.selectors.by_name(names, require_all=False)))
 
     def by_group(self) -> Titled:
         names = [*_OVERVIEW, "gini_ratio", "benchmark_gini", "approval_rate", "approval_ratio"]
         rows = _with_groups(self._summary()).drop_nulls("group")
+        rows = rows.with_columns(_style.without_days(pl.col("group")))
         wanted = pl.selectors.by_name(names, require_all=False)
         return [
             (part["sample"][0], grids(part.select("group", wanted)))
@@ -123,9 +125,11 @@ class Samples:
     def each(self, sheet: str) -> Titled:
         return self._each(self._tables.get(sheet))
 
-    def rates_by_grade(self, noun: str) -> list[Grid]:
+    def rates_by_grade(self, noun: str, is_calibrated: bool) -> list[Grid]:
         def mark(row: Mapping[str, Any]) -> str:
-            return "major" if row["jeffreys_p"] is not None and row["jeffreys_p"] < _MARKED else ""
+            is_above = row["jeffreys_p"] is not None and row["jeffreys_p"] < _MARKED
+            is_intended = is_calibrated and row["sample"] == DEVELOPMENT
+            return "major" if is_above and not is_intended else ""
 
         rows = self.across("Grade tests").rename({"grade": noun}).iter_rows(named=True)
         return matrix(rows, noun, rate_in_percent, mark)

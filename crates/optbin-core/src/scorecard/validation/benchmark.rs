@@ -85,9 +85,9 @@ impl Benchmark {
             let mut cutoffs = cutoffs.to_vec();
             cutoffs.sort_by(f64::total_cmp);
             Rival {
-                lows: scores.cells.iter().map(|cell| cell.low).collect(),
+                lows: Vec::from_iter(scores.cells.iter().map(|cell| cell.low)).into(),
                 deviations: scores.deviations(),
-                cutoffs,
+                cutoffs: cutoffs.into(),
                 higher_is_riskier: scores.scale.higher_is_riskier(),
             }
         };

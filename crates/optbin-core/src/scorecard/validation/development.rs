@@ -20,12 +20,9 @@ pub(in crate::scorecard) fn counted(
     let (width, coding) = (scaling.cell_width(), table.coding());
     let reader = Reader::new(vec![Source::Card(Box::new(scorer.clone()))], table.table);
     let job = CountScores::new(table, reader, Grid::over(scorer, width)).without_groups();
-    let found = table.run(&job, "scoring")?;
+    let found = job.run(table)?;
     let scores = Scores::of(&found.ties[0], coding, Scale::Points(*scaling));
-    let mut starts: Vec<f64> =
-        scores.cells.iter().map(|it| (it.low / width).floor() * width).collect();
-    starts.dedup();
-    let (cells, total) = (scores.merged(&starts).cells, scores.total);
+    let (cells, total) = (scores.in_steps(width).cells, scores.total);
     let has_target = table.table.target().is_some();
     let distribution = Distribution {
         rows: (0..3).map(|class| total.rows(class)).sum(),
@@ -33,7 +30,7 @@ pub(in crate::scorecard) fn counted(
         discrimination: scores.ranking.map(|it| Discrimination { gini: it.gini, ks: it.ks }),
         gini_error: scores.ranking.and_then(|it| it.std_error),
         brier: scores.brier,
-        scores: starts,
+        scores: cells.iter().map(|cell| cell.low).collect(),
         counts: cells.iter().map(|cell| cell.sums.count()).collect(),
         events: cells.iter().filter(|_| has_target).map(|cell| cell.sums.weights[1]).collect(),
         expected: cells.iter().map(|cell| cell.expected[0] + cell.expected[1]).collect(),

@@ -1,10 +1,10 @@
 //! The tests of one sample as a whole.
 
 use super::Sample;
-use super::rates::{Z_95, upper_tail};
+use super::rates::Z_95;
 use super::sums::ratio;
 use crate::stats::psi::chi_squared_p;
-use crate::stats::two_sided_p;
+use crate::stats::{two_sided_p, upper_tail};
 use crate::util::choices;
 
 choices! {

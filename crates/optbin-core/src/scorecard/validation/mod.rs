@@ -123,7 +123,12 @@ impl Validation {
         let reading = Reading::new(&coded, &self.score, self.scale)?;
         let layout = match &self.base {
             Some(base) => base.layout.clone(),
-            None => Layout::new(&reading.whole()?, card, &self.options),
+            None => {
+                // A card's bands and cut-offs are round, also if it remembers no rows.
+                let (scores, scaling) = (reading.whole()?, card.map(|it| it.parts().scaling));
+                let rounded = scaling.map(|it| scores.in_steps(it.cell_width()));
+                Layout::new(&rounded.unwrap_or(scores), card, &self.options)
+            }
         };
         let (parts, warnings) = reading.parts(Some(&layout.edges))?;
         if self.base.is_none() && parts[0].scores.cells.is_empty() {

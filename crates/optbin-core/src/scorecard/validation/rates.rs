@@ -7,7 +7,7 @@
 use statrs::function::beta::checked_beta_reg;
 
 use super::sums::{Sums, UNKNOWN, ratio};
-use crate::stats::two_sided_p;
+use crate::stats::{two_sided_p, upper_tail};
 
 /// The standard errors that a 95% interval reaches to each side.
 pub(super) const Z_95: f64 = 1.959_963_984_540_054;
@@ -115,9 +115,4 @@ fn beta_cdf(a: f64, b: f64, x: f64) -> Option<f64> {
         return Some(upper_tail(-z) - density * skew * (z * z - 1.0) / 6.0);
     }
     checked_beta_reg(a, b, x).ok()
-}
-
-/// The chance that a standard normal variable exceeds `z`.
-pub(super) fn upper_tail(z: f64) -> f64 {
-    if z > 0.0 { two_sided_p(z) / 2.0 } else { 1.0 - two_sided_p(z) / 2.0 }
 }

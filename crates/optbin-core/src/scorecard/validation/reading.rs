@@ -75,7 +75,7 @@ impl<'r> Reading<'r> {
     /// the bins are counted too.
     pub fn parts(&self, edges: Option<&[f64]>) -> Result<(Vec<Rows>, Vec<String>)> {
         let job = edges.into_iter().fold(self.job(), |job, edges| job.in_detail(edges.to_vec()));
-        let Counted { ties, bins, unseen } = self.table.run(&job, "scoring")?;
+        let Counted { ties, bins, unseen } = job.run(self.table)?;
         let (coding, groups, scale) = (self.table.coding(), (ties.len() - 1).max(1), self.scale);
         let parts = threads::map(ties.iter().enumerate(), |(part, ties)| {
             let own = if part == 0 { 0..groups } else { part - 1..part };

@@ -1,16 +1,21 @@
 //! The scores of one sample in cells, and what follows from their order.
 
+use std::f64::consts::SQRT_2;
+
 use super::passes::Tie;
 use super::rates::Z_95;
 use super::sums::{Sums, UNKNOWN, ratio};
 use super::{Rates, Scale};
-use crate::stats::Discrimination;
 use crate::stats::ranking::{gini_error, placements};
+use crate::stats::{Discrimination, normal_quantile};
 use crate::target::Coding;
 
 /// With fewer real rows than this in a class, a Gini's interval is formed on the logit of the AUC.
 /// The plain one then covers too seldom.
 const FEW_ROWS: f64 = 100.0;
+/// The share of the spread of two normal classes that few rows are taken to have at least.
+/// Measured in simulation.
+const LEAST_SPREAD: f64 = 0.8;
 /// A curve gains a point whenever either class, or all rows, have grown by this share.
 const CURVE_STEP: f64 = 0.005;
 
@@ -35,16 +40,21 @@ pub struct Ranking {
     pub std_error: Option<f64>,
     /// The real rows of the rarer class.
     rarer: f64,
+    /// The least standard error that an interval takes, where that class has few rows.
+    least_error: f64,
 }
 
 impl Ranking {
     /// The 95% interval of the Gini.
     pub fn interval(&self) -> Option<[f64; 2]> {
-        let (gini, reach) = (self.gini, Z_95 * self.std_error?);
-        // Student's quantile over the normal one, to the first order.
-        let student = 1.0 + (Z_95 * Z_95 + 1.0) / (4.0 * (self.rarer - 1.0).max(1.0));
-        let end = |reach: f64| match self.rarer < FEW_ROWS && gini.abs() < 1.0 {
-            true => (gini.atanh() + reach * student / (1.0 - gini * gini)).tanh(),
+        let (gini, reach) = (self.gini, Z_95 * self.std_error?.max(self.least_error));
+        if gini.abs() >= 1.0 - 1e-12 {
+            // Each row of the rarer class and one of the other are in order with the chance AUC.
+            let least = 2.0 * 0.025f64.powf(1.0 / self.rarer) - 1.0;
+            return Some(if gini > 0.0 { [least, 1.0] } else { [-1.0, -least] });
+        }
+        let end = |reach: f64| match self.rarer < FEW_ROWS {
+            true => (gini.atanh() + reach / (1.0 - gini * gini)).tanh(),
             false => (gini + reach).clamp(-1.0, 1.0),
         };
         Some([end(-reach), end(reach)])
@@ -112,8 +122,34 @@ impl Scores {
             spreads = [0, 1]
                 .map(|it| spreads[it] + cell.sums.squares[it] * (placement[it] - auc).powi(2));
         }
-        let rarer = self.total.rows(0).min(self.total.rows(1));
-        Some(Ranking { gini, ks, std_error: self.gini_error(spreads), rarer })
+        let (std_error, rare) = (self.gini_error(spreads), self.total.rarer_class());
+        let (rarer, mut least_error) = (self.total.rows(rare), 0.0);
+        if rarer < FEW_ROWS {
+            spreads[rare] = LEAST_SPREAD * self.normal_spread(rare, auc);
+            least_error = self.gini_error(spreads).unwrap_or(0.0);
+        }
+        Some(Ranking { gini, ks, std_error, rarer, least_error })
+    }
+
+    /// The spread that a rare class would have if both classes' scores were normal.
+    ///
+    /// A few rows often lack the heavy, misplaced ones that make most of the variance. The rows of
+    /// the other class show what a row weighs at each score, and are tilted to stand in for them.
+    fn normal_spread(&self, rare: usize, auc: f64) -> f64 {
+        let distance = SQRT_2 * normal_quantile(auc.clamp(0.01, 0.99));
+        let (mut weights, mut squares) = ([0.0; 2], [0.0; 3]);
+        for (cell, placement) in self.riskiest_first().zip(placements(self.classes())) {
+            let place = placement[rare].clamp(1e-9, 1.0 - 1e-9);
+            let tilt = (distance * normal_quantile(place)).exp();
+            let add = |sums: &mut [f64], own: f64| {
+                sums.iter_mut().zip(0..).for_each(|(sum, it)| *sum += own * tilt * place.powi(it));
+            };
+            add(&mut weights, cell.sums.weights[1 - rare]);
+            add(&mut squares, cell.sums.squares[1 - rare]);
+        }
+        let mean = weights[1] / weights[0];
+        let variance = (squares[2] - 2.0 * mean * squares[1]) / squares[0] + mean * mean;
+        self.total.squares[rare] * variance.max(0.0)
     }
 
     /// The standard error that each class's weighted squared deviations of placement give.
@@ -140,9 +176,27 @@ impl Scores {
         Self { cells: runs.filter_map(joined).collect(), ..*self }
     }
 
+    /// The same rows in cells of this width, each of which starts at a multiple of it.
+    pub fn in_steps(&self, width: f64) -> Self {
+        let start = |cell: &Cell| (cell.low / width).floor() * width;
+        let runs = self.cells.chunk_by(|a, b| start(a) == start(b));
+        let cells = runs.map(|run| Cell { low: start(&run[0]), ..join(run.iter()) });
+        Self { cells: cells.collect(), ..*self }
+    }
+
     /// The rows of the cells whose least score passes a test.
     pub fn rates(&self, is_in: impl Fn(f64) -> bool) -> Rates {
-        let Cell { sums, expected, .. } = join(self.cells.iter().filter(|cell| is_in(cell.low)));
+        self.rates_of(self.cells.iter().filter(|cell| is_in(cell.low)))
+    }
+
+    /// The rows of the cells whose least score lies in [lower, upper).
+    pub fn rates_between(&self, ends: [f64; 2]) -> Rates {
+        let [from, to] = ends.map(|end| self.cells.partition_point(|cell| cell.low < end));
+        self.rates_of(self.cells[from..to].iter())
+    }
+
+    fn rates_of<'c>(&self, cells: impl Iterator<Item = &'c Cell>) -> Rates {
+        let Cell { sums, expected, .. } = join(cells);
         Rates::new(&sums, self.scale.is_calibrated().then_some(expected), &self.total)
     }
 

@@ -108,6 +108,11 @@ impl Sums {
         self.weights[class] * self.rows_per_weight(class).unwrap_or(0.0)
     }
 
+    /// The known class that has fewer effective rows.
+    pub fn rarer_class(&self) -> usize {
+        usize::from(self.rows(1) <= self.rows(0))
+    }
+
     /// The effective number of rows behind a share of all classes together.
     pub fn pooled_rows(&self) -> f64 {
         ratio(self.count(), self.squares.iter().sum()).unwrap_or(0.0) * self.count()

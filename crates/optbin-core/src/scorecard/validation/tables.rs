@@ -115,9 +115,7 @@ impl Scores {
             ends.reverse();
         }
         let rates = |sample: &Self| -> Vec<Rates> {
-            ends.iter()
-                .map(|[lower, upper]| sample.rates(|x| (*lower..*upper).contains(&x)))
-                .collect()
+            ends.iter().map(|ends| sample.rates_between(*ends)).collect()
         };
         let shares = |rates: &[Rates], sample: &Self| {
             let rows = sample.total.pooled_rows();

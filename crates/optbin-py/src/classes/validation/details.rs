@@ -36,6 +36,7 @@ pub fn characteristics<'py>(py: Python<'py>, samples: &[Sample]) -> Made<'py> {
         .column("feature", |(_, (feature, ..))| *feature)
         .column("bin_id", |(_, (_, id, _))| *id)
         .column("bin", |(_, (.., bin))| bin.label.as_str())
+        .column("kind", |(_, (.., bin))| bin.kind.as_str())
         .column("count", |(_, (.., bin))| Count(bin.rates.count))
         .column("share", |(_, (.., bin))| bin.share)
         .column("base_share", |(_, (.., bin))| bin.base_share);

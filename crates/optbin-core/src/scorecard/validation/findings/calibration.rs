@@ -1,6 +1,6 @@
 //! Whether events come at the rates that the scores imply, overall and by band or grade.
 
-use super::{EFFECT, Note, Review, Severity, percent};
+use super::{CHANCE, EFFECT, Note, Review, Severity, percent};
 use crate::scorecard::validation::{Rates, TestKind};
 use crate::stats::logistic::logit;
 use crate::stats::two_sided_p;
@@ -53,17 +53,19 @@ fn against_expected(rates: &Rates) -> Option<String> {
 }
 
 impl Review<'_> {
-    /// The log-odds by which a calibration has put the card off its own rows on purpose, if this
-    /// sample is off by as much.
-    fn intended_miss(&self) -> Option<f64> {
-        let fitted = &self
-            .development
-            .filter(|_| self.card.is_some_and(super::card::is_calibrated))?
-            .summary
-            .rates;
-        let intended = logit(fitted.event_rate?) - logit(fitted.expected_rate?);
-        let rest = Miss::of(&self.sample.summary.rates, Some(fitted), intended)?;
-        (!rest.reaches(FACTORS[2], self.chance)).then_some(intended)
+    /// The log-odds by which a calibration has put the card off its own rows on purpose.
+    pub(super) fn calibration_offset(&self) -> Option<f64> {
+        self.card.filter(|card| super::card::is_calibrated(card))?;
+        let fitted = &self.development?.summary.rates;
+        Some(logit(fitted.event_rate?) - logit(fitted.expected_rate?))
+    }
+
+    /// Whether this sample is off by just as much.
+    fn misses_as_intended(&self) -> bool {
+        let fitted = self.development.map(|it| &it.summary.rates);
+        let rest = |offset| Miss::of(&self.sample.summary.rates, fitted, offset);
+        let rest = self.calibration_offset().and_then(rest);
+        rest.is_some_and(|rest| !rest.reaches(FACTORS[2], self.chance))
     }
 
     fn overall_miss(&self) -> Option<Miss> {
@@ -88,7 +90,7 @@ impl Review<'_> {
             100.0 * low,
             100.0 * high,
         );
-        if self.intended_miss().is_some() {
+        if self.misses_as_intended() {
             severity = Severity::Low;
             text += " The card's calibration put its own rows as far off, so this is as intended \
              if the sample was drawn like them.";
@@ -99,8 +101,24 @@ impl Review<'_> {
         )
     }
 
+    /// Whether the grades miss their rates in development too, and here by no other amounts.
+    fn is_inherited(&self) -> bool {
+        let Some(development) = self.development else { return false };
+        let both = || self.sample.grades.iter().zip(&development.grades);
+        let (among, mut is_missed) = (both().count() as f64, false);
+        for (now, before) in both().map(|(now, before)| (&now.rates, &before.rates)) {
+            let Some(own) = Miss::of(before, None, 0.0) else { continue };
+            is_missed |= own.reaches(FACTORS[1], 0.05 / among);
+            let rest = Miss::of(now, Some(before), own.log_ratio);
+            if rest.is_some_and(|rest| rest.reaches(FACTORS[2], CHANCE / among)) {
+                return false;
+            }
+        }
+        is_missed
+    }
+
     pub(super) fn rates_by_grade(&self) -> Option<Note> {
-        if self.intended_miss().is_some() && self.overall_rate().is_some() {
+        if self.misses_as_intended() && self.overall_rate().is_some() {
             return None;
         }
         let grades = &self.sample.grades;
@@ -136,6 +154,10 @@ impl Review<'_> {
         );
         if fit.is_some_and(|p_value| p_value < self.chance) {
             text += " The Hosmer–Lemeshow test rejects the fit.";
+        }
+        if self.is_inherited() {
+            text += " The card misses its own rows' rates in the same way, so the cause is its \
+                     form and not a change in the rows.";
         }
         Some(
             Note::new("grades", severity, SUBJECT, text)

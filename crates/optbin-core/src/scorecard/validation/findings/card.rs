@@ -27,7 +27,7 @@ fn of_edit(edit: &CardEdit) -> Option<Note> {
         text += &format!(" The Gini went from {before:.3} to {after:.3}.");
     }
     text += &match &edit.reason {
-        Some(reason) => format!(" Its reason: {reason}"),
+        Some(reason) => format!(" Its reason: {}.", reason.trim_end_matches('.')),
         None => " No reason was given.".to_owned(),
     };
     let is_costly = ginis.is_some_and(|(before, after)| before - after >= COSTLY);
@@ -80,14 +80,8 @@ pub(super) fn notes(card: &Scorecard, is_untried: bool) -> Vec<Note> {
         }
     }
     for (first, second, r) in card.parts().correlations.iter().filter(|it| it.2.abs() >= ALIKE) {
-        add(
-            Severity::Low,
-            first,
-            format!(
-                "Its points have a correlation of {r:.2} with those of \
-         {second}."
-            ),
-        );
+        let text = format!("Its points have a correlation of {r:.2} with those of {second}.");
+        add(Severity::Low, first, text);
     }
     notes.extend(card.parts().edits.iter().filter_map(of_edit));
     let counted = card.terms().filter(|_| !card.parts().development.scores.is_empty());

@@ -4,9 +4,8 @@ use std::f64::consts::SQRT_2;
 
 use super::{CAUSE, EFFECT, Note, Review, Severity, percent};
 use crate::scorecard::Method;
-use crate::scorecard::validation::rates::upper_tail;
 use crate::scorecard::validation::{Sample, TestKind};
-use crate::stats::critical_z;
+use crate::stats::{normal_quantile, upper_tail};
 
 const SUBJECT: &str = "discrimination";
 /// The shares of the Gini whose loss is of high and of medium severity.
@@ -52,7 +51,7 @@ impl Review<'_> {
         let fitted: f64 = features
             .map(|it| free(it.bins.iter().filter(|bin| bin.rates.count > 0.0).count()))
             .sum();
-        let distance = SQRT_2 * critical_z(1.0 - gini);
+        let distance = SQRT_2 * normal_quantile(gini.midpoint(1.0));
         let fair =
             (distance - SEARCHED * fitted * development.noise() / distance).max(distance / 3.0);
         1.0 - 2.0 * upper_tail(fair / SQRT_2)
@@ -99,15 +98,22 @@ impl Review<'_> {
         if has_lost(fair, LOSSES[0]) && (!self.is_segment() || high < fair / 2.0) {
             return note(Severity::High, loss, text);
         }
-        if before - fair >= 0.01 {
-            text += &format!(
-                " The card was fitted to those rows, which alone explains a fall to about \
-                 {fair:.2}."
-            );
+        if has_lost(fair, LOSSES[usize::from(!self.is_segment())]) {
+            if before - fair >= 0.01 {
+                text += &format!(" Overfitting explains a fall only to about {fair:.2}.");
+            }
+            return note(Severity::Medium, loss, text);
         }
-        let is_medium = has_lost(fair, LOSSES[usize::from(!self.is_segment())]);
-        let is_overfitted = self.sample.group.is_none() && has_lost(before, LOSSES[0]);
-        note(Severity::Medium, loss, text).filter(|_| is_medium || is_overfitted)
+        if self.sample.group.is_some() || !has_lost(before, LOSSES[0]) {
+            return None;
+        }
+        // The sample is as good as could be hoped, so the fault is that of the card.
+        let text = format!(
+            "The card is overfitted: its Gini is {before:.2} on its own rows, and {measured} on \
+             these. Its number of bins explains a fall to about {fair:.2}, so the rows need not \
+             have changed. Quote the Gini of new rows."
+        );
+        Some(Note::new("overfit", Severity::Medium, "overfitting", text).weighing(EFFECT + loss))
     }
 
     pub(super) fn against_benchmark(&self) -> Option<Note> {

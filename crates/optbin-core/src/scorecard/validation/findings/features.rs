@@ -33,7 +33,7 @@ impl Review<'_> {
             if let Some(before) =
                 self.base.map(|base| &base.features[at]).filter(|_| !is_explained(&unseen))
             {
-                let drift = self.feature_drift(now);
+                let drift = self.feature_drift(now, before);
                 if !is_explained(&drift) {
                     notes.extend(
                         self.lost_power(now, before).or_else(|| self.reversed_bins(now, before)),
@@ -46,36 +46,41 @@ impl Review<'_> {
         notes
     }
 
-    fn feature_drift(&self, now: &Characteristic) -> Option<Note> {
+    fn feature_drift(&self, now: &Characteristic, before: &Characteristic) -> Option<Note> {
         let (drift, base, rows) = (now.drift?, self.base?, self.sample.summary.rates.real_rows);
         let among = self.sample.features.len();
         let gain = |bin: &&BinRates| bin.share.unwrap_or(0.0) - bin.base_share.unwrap_or(0.0);
-        let top = now.bins.iter().max_by(|a, b| gain(a).total_cmp(&gain(b)))?;
-        let (share, before) = (top.share?, top.base_share?);
+        let filled = now.bins.iter().filter(|bin| bin.rates.count > 0.0);
+        let top = filled.clone().max_by(|a, b| gain(a).total_cmp(&gain(b)))?;
+        let (share, base_share) = (top.share?, top.base_share?);
         let moved = format!(
             "{} of the rows are in bin {}, against {} in {}",
             percent(share),
             top.label,
-            percent(before),
+            percent(base_share),
             base.name
         );
         // A rare flag that is never set any more hardly moves the PSI.
-        let is_stuck = now.bins.iter().filter(|bin| bin.rates.count > 0.0).count() == 1
-            && before.powf(rows.min(base.summary.rates.real_rows))
+        let is_stuck = filled.count() == 1
+            && base_share.powf(rows.min(base.summary.rates.real_rows))
                 < self.chance / (100 * among) as f64
             && !self.is_segment();
         let severity = if is_stuck { Severity::High } else { self.drift_severity(&drift, among)? };
         let is_broken = severity == Severity::High
-            && (share > 0.9 || (top.kind != BinKind::Regular && share > 2.0 * before));
-        let (text, tier) = match is_broken {
-            true => (format!("Its feed may be broken: {moved} (PSI {:.2}).", drift.psi), BROKEN),
-            false => {
-                let (shift, psi, points) = (drift.shift, drift.psi, now.points_shift?);
-                let effect = format!("That moves the mean score by {points:+.1} points.");
-                (format!("It shows a {shift} shift (PSI {psi:.2}): {moved}. {effect}"), CAUSE)
-            }
+            && (share > 0.9 || (top.kind != BinKind::Regular && share > 2.0 * base_share));
+        let note = |text, tier: f64| {
+            let gravity = tier + drift.psi / (1.0 + drift.psi) / 3.0;
+            Note::new("drift", severity, &now.feature, text).weighing(gravity)
         };
-        let gravity = tier + drift.psi / (1.0 + drift.psi) / 3.0;
-        Some(Note::new("drift", severity, &now.feature, text).weighing(gravity))
+        let (shift, psi, points) = (drift.shift, drift.psi, now.points_shift?);
+        if is_broken {
+            return Some(note(format!("Its feed may be broken: {moved} (PSI {psi:.2})."), BROKEN));
+        }
+        let text = format!(
+            "It shows a {shift} shift (PSI {psi:.2}): {moved}. That moves the mean score by \
+             {points:+.1} points."
+        );
+        let bins = now.bins.iter().zip(&before.bins).map(|(now, before)| [now.rates, before.rates]);
+        Some(self.allowing_for_sampling(note(text, CAUSE), bins))
     }
 }

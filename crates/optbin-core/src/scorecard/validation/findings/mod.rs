@@ -20,6 +20,10 @@ use crate::util::choices;
 
 /// The chance at which one check may raise a false alarm, over all samples together.
 const CHANCE: f64 = 0.01;
+/// The shares of that chance where there are groups: for them, and for their samples as a whole.
+/// The groups repeat the rows of their samples, so they add no chance of their own.
+const OF_GROUPS: f64 = 0.25;
+const OF_THEIR_SAMPLES: f64 = 0.6;
 /// What findings about the score as a whole are about.
 const SCORE: &str = "score";
 
@@ -121,11 +125,14 @@ impl Validation {
         let groups = later.iter().filter(|sample| sample.group.is_some()).count();
         let mut notes = Vec::new();
         for (at, sample) in self.samples.iter().enumerate() {
-            // Groups repeat the rows of their sample, so together they get a third of its chance.
-            let peers = if sample.group.is_some() { 3 * groups } else { later.len() - groups };
-            let (base, chance) = (first.filter(|_| at > 0), CHANCE / peers.max(1) as f64);
+            let (share, peers) = match (&sample.group, groups) {
+                (Some(_), _) => (OF_GROUPS, groups),
+                (None, 0) => (1.0, later.len()),
+                (None, _) => (OF_THEIR_SAMPLES, later.len() - groups),
+            };
+            let (base, chance) = (first.filter(|_| at > 0), share * CHANCE / peers.max(1) as f64);
             let review = Review { sample, base, development, card, chance };
-            let place = (sample.name.as_str(), sample.group.as_ref().map(|it| it.label.as_str()));
+            let place = (sample.name.as_str(), sample.group.as_ref());
             notes.extend(review.notes().into_iter().map(|note| (Some(place), note)));
         }
         let is_untried =

@@ -1,8 +1,8 @@
 //! Who is in the sample: what it can't show, how its scores have moved, and where they crowd.
 
 use super::{EFFECT, Note, Review, SCORE, Severity, percent};
-use crate::scorecard::validation::{Drift, TestKind};
-use crate::stats::ShiftSize;
+use crate::scorecard::validation::{Drift, Rates, TestKind};
+use crate::stats::{Shares, ShiftSize};
 
 /// With fewer real rows than this in a class, tests find only gross faults.
 const FEW_ROWS: f64 = 30.0;
@@ -85,10 +85,35 @@ impl Review<'_> {
             text +=
                 &format!(", and {} moved it most, by {points:+.digits$} points", feature.feature);
         }
-        Some(
-            Note::new("drift", severity, SCORE, text + ".")
-                .weighing(EFFECT + drift.psi.min(1.0) / 10.0),
-        )
+        let note = Note::new("drift", severity, SCORE, text + ".");
+        let bands = self.sample.bands.iter().zip(&base.bands).map(|(a, b)| [a.rates, b.rates]);
+        Some(self.allowing_for_sampling(note.weighing(EFFECT + drift.psi.min(1.0) / 10.0), bands))
+    }
+
+    /// A card that was fitted on oversampled events has riskier rows than any sound sample. So a
+    /// note of drift is only for the record if the rate that the card was calibrated to explains it.
+    ///
+    /// `parts` are the rows of each band or bin: in this sample, and in development.
+    pub(super) fn allowing_for_sampling(
+        &self,
+        note: Note,
+        parts: impl Iterator<Item = [Rates; 2]> + Clone,
+    ) -> Note {
+        let Some((base, offset)) = self.base.zip(self.calibration_offset()) else { return note };
+        let undone = |it: Rates| it.count + it.events.unwrap_or(0.0) * (-offset).exp_m1();
+        let now = parts.clone().map(|[now, _]| now.count);
+        let now = Shares::of(now, self.sample.summary.rates.real_rows);
+        let before = Shares::of(parts.map(|[_, it]| undone(it)), base.summary.rates.real_rows);
+        let drift = now.drift(&before);
+        if drift.shift != ShiftSize::Stable {
+            return note;
+        }
+        let text = format!(
+            "{} The card's calibration explains that: with its own rows weighted to the \
+             calibrated rate, the PSI is {:.2}.",
+            note.text, drift.psi
+        );
+        Note { severity: Severity::Low, text, ..note }
     }
 
     pub(super) fn concentration(&self) -> Option<Note> {

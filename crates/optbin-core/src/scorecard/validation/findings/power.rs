@@ -2,7 +2,7 @@
 
 use super::{CAUSE, Note, Review, Severity};
 use crate::scorecard::validation::Characteristic;
-use crate::scorecard::validation::rates::upper_tail;
+use crate::stats::upper_tail;
 
 /// The IVs from which a feature counts at all, and from which a card leans on it.
 const IVS: [f64; 2] = [0.02, 0.1];
@@ -10,6 +10,8 @@ const IVS: [f64; 2] = [0.02, 0.1];
 const REVERSED_ODDS: [f64; 2] = [1.5, 1.2];
 /// The parameters that a bin counts as in an IV. The features that look best have had most luck.
 const SEARCHED: f64 = 2.5;
+/// The chance at which a feature that has surely faded is said to have reversed.
+const SIGN_CHANCE: f64 = 0.1;
 
 impl Review<'_> {
     /// The IV that new rows should show: that of the base, less what its own noise added.
@@ -39,9 +41,16 @@ impl Review<'_> {
         if counting.clone().count() > 1 && counting.clone().all(|(kept, had)| *kept < had / 2.0) {
             return None;
         }
-        if iv <= -IVS[0] / 2.0 && upper_tail(-iv / error) < chance {
+        let (kept, had) = others.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let due = if had > 0.0 { fair * (kept / had).clamp(0.0, 1.0) } else { 0.0 };
+        let has_fallen = upper_tail((due - iv) / error.hypot(before.iv_error?)) < chance / 3.0;
+        // Once the fall is beyond doubt, the sign only decides what to call it.
+        let has_turned = has_fallen && iv < -due / 3.0 && upper_tail(-iv / error) < SIGN_CHANCE;
+        if iv <= -IVS[0] / 2.0 && (has_turned || upper_tail(-iv / error) < chance) {
             let was_sure = fair >= IVS[0] && before.iv? > 3.0 * before.iv_error?;
-            let severity = if was_sure { Severity::High } else { Severity::Medium };
+            // Within a segment, a feature can rank otherwise than in the whole with no fault at all.
+            let is_grave = was_sure && !self.is_segment();
+            let severity = if is_grave { Severity::High } else { Severity::Medium };
             let text = format!(
                 "Its bins rank the other way round: {change}. Check whether its coding has changed."
             );
@@ -50,18 +59,15 @@ impl Review<'_> {
                     .weighing(CAUSE + 0.5 + fair.clamp(0.0, 0.49)),
             );
         }
-        let (kept, had) = others.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-        let due = fair * (kept / had).clamp(0.0, 1.0);
-        let p_value = upper_tail((due - iv) / error.hypot(before.iv_error?));
-        if !(had > 0.0 && due >= IVS[0] && iv < due / 2.0 && p_value < chance / 3.0)
-            || self.is_segment()
-        {
+        if !(has_fallen && due >= IVS[0] && iv < due / 2.0) || self.is_segment() {
             return None;
         }
         let is_grave = due >= IVS[1] && iv < due / 4.0;
         let severity = if is_grave { Severity::High } else { Severity::Medium };
-        let text =
-            format!("It has lost most of its power, far more than the other features: {change}.");
+        let text = format!(
+            "It has lost most of its power, far more than the other features: {change}. Check its \
+             feed, and whether its bins were fitted to noise."
+        );
         Some(Note::new("power", severity, &now.feature, text).weighing(CAUSE + due.min(0.99)))
     }
 

@@ -1,23 +1,23 @@
 //! Joins what is found again and again over periods into one finding, and orders the findings.
 
 use super::{CAUSE, Finding, Note};
+use crate::scorecard::validation::Group;
 use crate::util::messages::some_of;
 
 /// More samples than this are taken for a series, whatever their names.
 const FEW_SAMPLES: usize = 8;
 
-/// A sample's name and a group's label, or nothing for a note about the card itself.
-pub(super) type Place<'p> = Option<(&'p str, Option<&'p str>)>;
+/// A sample's name and its group, or nothing for a note about the card itself.
+pub(super) type Place<'p> = Option<(&'p str, Option<&'p Group>)>;
 
 /// The findings, the gravest first. `samples` is the number of samples beside the development one.
-pub(super) fn joined(mut notes: Vec<(Place, Note)>, samples: usize) -> Vec<Finding> {
-    let is_group = |place: &Place| place.is_some_and(|(_, group)| group.is_some());
+pub(super) fn joined(notes: Vec<(Place, Note)>, samples: usize) -> Vec<Finding> {
     // Samples whose names differ only in their digits are periods of one series.
     let series = |name: &str| -> String {
         name.chars().filter(|c| samples <= FEW_SAMPLES && !c.is_ascii_digit()).collect()
     };
     let (mut sets, mut known) = (Vec::<Vec<_>>::new(), foldhash::HashMap::default());
-    for (at, (place, note)) in notes.drain(..).enumerate() {
+    for (at, (place, note)) in notes.into_iter().enumerate() {
         let among = place.map(|(sample, _)| series(sample)).ok_or(at);
         let set = *known.entry((among, note.check, note.subject.clone())).or_insert(sets.len());
         sets.resize_with(sets.len().max(set + 1), Vec::new);
@@ -26,7 +26,9 @@ pub(super) fn joined(mut notes: Vec<(Place, Note)>, samples: usize) -> Vec<Findi
     let finding = |mut set: Vec<(Place, Note)>| {
         // The whole sample speaks for the score, and the worst period for a fault in a feature.
         let rank = |(place, note): &(Place, Note)| {
-            (note.severity as u8, is_group(place) && (note.check == "gini" || note.gravity < CAUSE))
+            let is_of_score = note.check == "gini" || note.gravity < CAUSE;
+            let group = place.and_then(|(_, group)| group);
+            (note.severity as u8, group.is_some_and(|it| is_of_score || !it.is_period))
         };
         let order = |a: &usize, b: &usize| {
             let (a, b) = (&set[*a], &set[*b]);
@@ -34,14 +36,14 @@ pub(super) fn joined(mut notes: Vec<(Place, Note)>, samples: usize) -> Vec<Findi
         };
         let (place, note) = set.remove((0..set.len()).min_by(order).unwrap_or(0));
         let sample = place.map(|(sample, _)| sample);
-        let name = |(own, group): (&str, Option<&str>)| match group {
-            Some(group) if Some(own) == sample => group.to_owned(),
-            Some(group) => format!("{group} of {own}"),
+        let name = |(own, group): (&str, Option<&Group>)| match group {
+            Some(group) if Some(own) == sample => group.label.clone(),
+            Some(group) => format!("{} of {own}", group.label),
             None if Some(own) == sample => "the sample as a whole".to_owned(),
             None => own.to_owned(),
         };
         let mut text = match place {
-            Some((_, Some(group))) => format!("In {group}: {}", note.text),
+            Some((_, Some(group))) => format!("In {}: {}", group.label, note.text),
             _ => note.text,
         };
         if !set.is_empty() {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Reader;
+use super::{Reader, Steps};
 use crate::count::Job;
 use crate::data::Column;
 use crate::scorecard::validation::sums::{RawSums, UNKNOWN};
@@ -16,23 +16,23 @@ const UNIT: f64 = 1.0 / (1u64 << 60) as f64;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Rival {
     /// The least score of each tie, ascending.
-    pub lows: Vec<f64>,
+    pub lows: Steps,
     /// How far the placement of a non-event and of an event in each tie lies from the AUC.
     pub deviations: Vec<[f64; 2]>,
     /// Its cut-offs, ascending.
-    pub cutoffs: Vec<f64>,
+    pub cutoffs: Steps,
     pub higher_is_riskier: bool,
 }
 
 impl Rival {
     fn deviation(&self, score: f64, class: usize) -> f64 {
-        let tie = self.lows.partition_point(|low| *low <= score).saturating_sub(1);
+        let tie = self.lows.reached(score).saturating_sub(1);
         self.deviations.get(tie).map_or(0.0, |tie| tie[class])
     }
 
     /// How many of the cut-offs approve a score. They are the most lenient ones.
     fn passed(&self, score: f64) -> usize {
-        let reached = self.cutoffs.partition_point(|cutoff| *cutoff <= score);
+        let reached = self.cutoffs.reached(score);
         if self.higher_is_riskier { self.cutoffs.len() - reached } else { reached }
     }
 }

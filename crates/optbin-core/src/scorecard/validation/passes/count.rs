@@ -3,10 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::reader::Outcomes;
-use super::{Grid, Reader, Source};
+use super::{Grid, Reader, Source, Steps};
 use crate::bins::{Cursor, Sweep, TermMaps, Tile, UnseenRows};
 use crate::count::{CodedTable, Job};
 use crate::data::Column;
+use crate::scorecard::validation::options::ascending;
 use crate::scorecard::validation::sums::RawSums;
 use crate::target::Target;
 use crate::util::{Result, threads};
@@ -16,6 +17,11 @@ const EXACT_ROWS: u64 = 1 << 17;
 /// The cells that all groups share, unless each would then have fewer than `LEAST_GROUP_CELLS`.
 const GROUP_CELLS: usize = 1 << 17;
 const LEAST_GROUP_CELLS: usize = 1 << 11;
+/// The doubt that the grid may leave in a whole sample's Gini.
+const DOUBT: f64 = 4e-7;
+/// The most parts of a tie in one further reading, and the most such readings.
+const MOST_PARTS: f64 = 1024.0;
+const MOST_ROUNDS: usize = 8;
 /// Rows that are looked up and then counted at a time, few enough to stay in the cache.
 const RUN: usize = 1 << 11;
 
@@ -41,13 +47,42 @@ impl Tie {
     }
 }
 
+/// Scores that part the ties which put the Gini in doubt, or none if it is sure enough.
+///
+/// A tie can move the Gini by at most its share of the pairs of an event and a non-event. The ties
+/// move it either way independently, so their doubts add in squares.
+fn partings(ties: &[Tie]) -> Vec<f64> {
+    let pairs = |sums: RawSums| sums.weights[0] as f64 * sums.weights[1] as f64;
+    let all = pairs(ties.iter().map(|tie| tie.sums).sum()).max(1.0);
+    let mixed = ties.iter().filter(|tie| tie.low < tie.high);
+    let mut doubts: Vec<_> = mixed.map(|tie| (tie, (pairs(tie.sums) / all).powi(2))).collect();
+    let mut left: f64 = doubts.iter().map(|(_, square)| square).sum();
+    if left <= DOUBT.powi(2) {
+        return Vec::new();
+    }
+    doubts.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut scores = Vec::new();
+    for (tie, square) in doubts {
+        // Going well below the limit spares a further reading.
+        if left <= (DOUBT / 2.0).powi(2) {
+            break;
+        }
+        left -= square;
+        let parts = (square.sqrt() / DOUBT).clamp(8.0, MOST_PARTS) as u32;
+        let width = tie.high / f64::from(parts) - tie.low / f64::from(parts);
+        scores.extend((1..parts).map(|part| tie.low + width * f64::from(part)));
+        scores.extend([tie.low.next_up(), tie.high]);
+    }
+    scores
+}
+
 /// The job that counts the first source of a reader.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CountScores {
     reader: Reader,
     grid: Option<Grid>,
     /// No tie straddles one of these scores, which ascend.
-    edges: Vec<f64>,
+    edges: Steps,
     /// The number of groups, of which the last holds the rows that have none; or 0.
     groups: usize,
     /// Whether a card's bins are counted too.
@@ -69,7 +104,13 @@ impl CountScores {
         // Rows with no outcome may not have been counted yet, so they always take the grid.
         let is_large = table.table.target().is_none() || table.coding().rows > EXACT_ROWS;
         let groups = table.table.periods().map_or(0, |_| table.coding().periods.len() + 1);
-        Self { reader, grid: is_large.then_some(grid), edges: Vec::new(), groups, with_bins: false }
+        Self {
+            reader,
+            grid: is_large.then_some(grid),
+            edges: Vec::new().into(),
+            groups,
+            with_bins: false,
+        }
     }
 
     /// The same job, for the whole sample alone.
@@ -79,7 +120,23 @@ impl CountScores {
 
     /// The same job, which also counts the bins and keeps the sides of each edge apart.
     pub fn in_detail(self, edges: Vec<f64>) -> Self {
-        Self { edges, with_bins: true, ..self }
+        Self { edges: edges.into(), with_bins: true, ..self }
+    }
+
+    /// Counts a table. Where the grid has joined so many rows of different scores that the whole
+    /// sample's Gini is in doubt, it reads the table again with edges between them.
+    pub fn run(mut self, table: &CodedTable) -> Result<Counted> {
+        let mut found = table.run(&self, "scoring")?;
+        (self.groups, self.with_bins) = (0, false);
+        for _ in 0..MOST_ROUNDS {
+            let more = partings(&found.ties[0]);
+            if more.is_empty() {
+                break;
+            }
+            self.edges = ascending(self.edges.scores().iter().copied().chain(more)).into();
+            found.ties[0] = table.run(&self, "scoring")?.ties.swap_remove(0);
+        }
+        Ok(found)
     }
 
     fn maps(&self) -> Option<&TermMaps> {
@@ -98,7 +155,7 @@ impl CountScores {
     /// A score's cell, and the edges that it has reached. Their sum tells its tie from all others.
     #[inline]
     fn place(&self, grid: &Grid, score: f64) -> [u32; 2] {
-        [grid.cell(score), self.edges.partition_point(|edge| *edge <= score)].map(|it| it as u32)
+        [grid.cell(score), self.edges.reached(score)].map(|it| it as u32)
     }
 
     fn add_scores(&self, ties: &mut [Vec<Tie>], first: usize, scores: &[f64], rows: &Outcomes) {

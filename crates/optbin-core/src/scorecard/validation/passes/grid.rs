@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Steps;
 use crate::score::Scorer;
 
-/// The cells of a card's grid, at least. It moves a Gini by less than 1e-6.
+/// The cells of a card's grid, at least.
 const CELLS: f64 = (1 << 16) as f64;
 
 /// Cells that cover every score, in ascending order.
@@ -13,7 +14,7 @@ pub(crate) enum Grid {
     /// Cells of equal width, which is a power of two.
     Even { per_point: f64, first: i64, cells: usize },
     /// A cell from each of these scores on, and one below them.
-    Listed(Vec<f64>),
+    Listed(Steps),
 }
 
 impl Grid {
@@ -43,7 +44,7 @@ impl Grid {
                 let cell = ((score * per_point).floor() as i64).saturating_sub(*first);
                 (cell.max(0) as usize).min(cells - 1)
             }
-            Self::Listed(starts) => starts.partition_point(|start| *start <= score),
+            Self::Listed(starts) => starts.reached(score),
         }
     }
 }

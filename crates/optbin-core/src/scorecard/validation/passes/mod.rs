@@ -4,6 +4,7 @@ mod compare;
 mod count;
 mod grid;
 mod reader;
+mod steps;
 mod survey;
 
 pub(crate) use compare::CompareScores;
@@ -12,4 +13,5 @@ pub(crate) use count::CountScores;
 pub(super) use count::{Counted, Tie};
 pub(super) use grid::Grid;
 pub(super) use reader::{Reader, Source};
+use steps::Steps;
 pub(crate) use survey::SurveyScores;

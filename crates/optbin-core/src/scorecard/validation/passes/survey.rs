@@ -37,7 +37,7 @@ impl Survey {
     pub fn grid(&self) -> Grid {
         let mut starts: Vec<f64> = self.drawn.iter().map(|(_, score)| *score).collect();
         starts.sort_unstable_by(f64::total_cmp);
-        Grid::Listed(starts)
+        Grid::Listed(starts.into())
     }
 }
 
