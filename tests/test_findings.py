@@ -159,3 +159,65 @@ def test_overrides_and_crowded_grades_are_findings(card):
     assert found["age"][0] == "low" and "fair lending" in found["age"][3]
     assert found["housing"][0] == "medium" and "No reason" in found["housing"][3]
     assert "Grade C holds" in found["grades"][3]
+
+
+def test_a_feature_with_one_bin_is_not_stuck():
+    bins = [
+        ("utilisation", None, 0.4, 300),
+        ("utilisation", 0.4, None, 280),
+        ("age", None, None, 270),
+    ]
+    table = pl.DataFrame(bins, ["feature", "lower", "upper", "points"], orient="row")
+    card = optbin.from_points(table.with_columns(kind=pl.lit("regular")))
+    found = card.validate({"old": TRAIN, "new": TEST}, target="default")
+    assert "age" in found.features()["feature"] and "age" not in found.findings()["subject"]
+
+
+def test_a_weak_feature_that_has_reversed_is_called_so(card):
+    def first(rows):
+        opposite = pl.col("inquiries").rank("ordinal") - 1
+        rows = rows.with_columns(pl.col("inquiries").sort(descending=True).gather(opposite))
+        return card.validate({"new": rows}).findings().row(0)
+
+    found = [first(SOUND[at * 5000 :][:5000]) for at in range(40)]
+    assert sum(it[::2] == ("high", "inquiries") and "other way" in it[3] for it in found) >= 38
+
+
+def test_undoing_an_oversample_is_no_drift():
+    sample = TRAIN.filter((Y == 1) | (pl.int_range(pl.len()) % 12 == 0))
+    model = optbin.obwoe(sample, "default", FEATURES, special_values={"bureau_score": [-999]})
+    card = optbin.scorecard(model, sample).calibrate(prior=TRAIN["default"].mean())
+    found = card.validate({"new": SOUND[:50_000]})
+    assert found.summary()["shift"][1] != "stable"
+    ((severity, _, _, text),) = of_samples(found).filter(subject="score").rows()
+    assert severity == "low" and "calibration explains" in text
+    safer = card.validate({"new": SOUND[:50_000].filter(pl.col("bureau_score") > 700)})
+    assert of_samples(safer).filter(subject="score")["severity"].to_list() == ["high"]
+
+
+def test_a_miss_that_the_card_has_on_its_own_rows_is_laid_on_its_form():
+    def drawn(seed, factor=1.0):
+        """Only two faults together raise the risk, which no sum of points can say."""
+        random = np.random.default_rng(seed)
+        a, b = random.random((2, 40_000)) < 0.4
+        rate = np.where(a & b, 0.3 * factor, 0.05)
+        return pl.DataFrame({"a": a, "b": b, "y": random.random(40_000) < rate})
+
+    card = optbin.scorecard(optbin.obwoe(drawn(0), "y"), drawn(0))
+    for factor, is_inherited in ((1.0, True), (1.5, False)):
+        texts = of_samples(card.validate({"new": drawn(1, factor)}))["finding"]
+        assert texts.str.contains("The event rate is off").any()
+        assert texts.str.contains("the cause is its form").any() == is_inherited
+
+
+@pytest.mark.filterwarnings("ignore::optbin.OptbinWarning")
+def test_overfitting_is_told_from_a_change_in_the_rows():
+    subjects = []
+    for at in range(1, 21):
+        train = SOUND[-1500 * at :][:1500]
+        model = optbin.obwoe(train, "default", special_values={"bureau_score": [-999]})
+        card = optbin.scorecard(model, train)
+        subjects += of_samples(card.validate({"new": SOUND[:50_000]}))["subject"].to_list()
+        broken = card.validate({"new": TEST.with_columns(Y.shuffle(at))})
+        assert "overfitting" not in broken.findings()["subject"]
+    assert subjects.count("overfitting") >= 10 and subjects.count("discrimination") <= 2

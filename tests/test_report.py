@@ -152,7 +152,7 @@ def test_a_deployed_card_reports_its_grades_reasons_and_edits(tmp_path, reported
             imported.report(tmp_path / name, samples, target="default")
         cells = {cell for row in Page(tmp_path / "old.html").rows for cell in row}
         assert {f"{points:.2f}" for points in card.points()["points"]} <= cells
-        assert not {"development", "nan", "nan%"} & cells
+        assert not {"development", "nan", "nan%", "Unpredictive", "given as values"} & cells
 
 
 def test_real_rows_stand_beside_weighted_ones(tmp_path):
@@ -177,6 +177,15 @@ def test_every_sheet_prints_across_few_pages_under_its_headings(reported):
         assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToHeight == 0
         assert sheet.print_title_rows == "$1:$1"
         assert sheet.max_column < 12 or sheet.page_setup.orientation == "landscape"
+
+
+def test_wrapped_text_gets_room_in_the_workbook(reported):
+    sheet = openpyxl.load_workbook(reported[2] / "card.xlsx")["Findings"]
+    width = sheet.column_dimensions["D"].width
+    long = [cell for cell in sheet["D"] if len(cell.value) > width]
+    assert long
+    for cell in long:
+        assert sheet.row_dimensions[cell.row].height >= 15 * math.ceil(len(cell.value) / width)
 
 
 def test_the_workbook_holds_the_tables_as_numbers(reported):

@@ -423,6 +423,41 @@ def test_a_grid_hardly_moves_the_gini(cards, large):
         assert ginis[1] == pytest.approx(gini(known.partition_by("month")[0], score), abs=1e-4)
 
 
+@pytest.mark.parametrize("lazy", [False, True])
+def test_crowded_scores_are_parted_where_the_grid_would_tie_them(lazy):
+    """A knock-out rule stretches the grid, until all other scores share one cell."""
+    bins = [("x", at or None, at + 1 if at < 9 else None, at / 1000) for at in range(10)]
+    bins += [("out", None, 0.5, 0.0), ("out", 0.5, None, -9999.0)]
+    table = pl.DataFrame(bins, ["feature", "lower", "upper", "points"], orient="row")
+    card = optbin.from_points(table.with_columns(kind=pl.lit("regular")))
+    random = np.random.default_rng(0)
+    data = pl.DataFrame({"x": random.uniform(0, 10, 200_000), "out": 0.0})
+    data = data.with_columns(y=random.logistic(size=len(data)) > data["x"].to_numpy() / 3)
+    found = card.validate({"all": data.lazy() if lazy else data}, target="y").summary()
+    wanted = 2 * roc_auc_score(data["y"], -card.score(data)) - 1
+    assert wanted > 0.4 and found["gini"][0] == pytest.approx(wanted, abs=1e-6)
+
+
+def test_few_events_of_uneven_weight_get_an_interval_that_covers():
+    """Safe rows were thinned, so a sample often lacks the heavy events among them."""
+    random, gini, hits = np.random.default_rng(0), 2 * stats.norm.cdf(0.5**0.5) - 1, []
+    for _ in range(1000):
+        y = random.random(400) < 0.1
+        score = random.normal(size=400) - y
+        data = pl.DataFrame({"y": y, "score": score, "w": np.where(score > 0, 4.5, 1.5)})
+        data = data.filter(random.random(400) < 1.5 / data["w"].to_numpy())
+        summary = optbin.validate(data, "score", "y", weights="w").summary()
+        hits.append(summary["gini_low"][0] <= gini <= summary["gini_high"][0])
+    assert 0.93 <= np.mean(hits) <= 0.97
+
+
+def test_a_few_rows_in_perfect_order_leave_the_gini_in_doubt():
+    data = {"score": range(50), "y": [1] * 3 + [0] * 47}
+    row = optbin.validate(pl.DataFrame(data), "score", "y").summary().row(0, named=True)
+    least = stats.binomtest(3, 3).proportion_ci().low
+    assert (row["gini_low"], row["gini_high"]) == pytest.approx((2 * least - 1, 1))
+
+
 def test_a_lazy_frame_in_any_order_gives_the_same_tables(cards, large):
     assert_same_tables(cards, large.sample(fraction=1, shuffle=True, seed=0).lazy(), large)
 
@@ -492,3 +527,5 @@ def test_an_imported_card_takes_the_first_sample_as_its_base(cards):
     for name in ("summary", "bands", "features"):
         assert_frame_equal(*(getattr(it, name)().drop("sample") for it in (found, wanted)))
     assert imported.validate().summary().is_empty()
+    by_default = imported.validate({"train": TRAIN}, target="default").cutoffs()["cutoff"]
+    assert by_default.to_list() == cards[0].validate().cutoffs()["cutoff"].to_list()

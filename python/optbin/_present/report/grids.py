@@ -48,7 +48,9 @@ def grids(table: pl.DataFrame, keys: int = 1, keep_empty: bool = False) -> list[
             marks = column if name in ("severity", "shift") else [""] * len(column)
             pairs = zip(column, marks, strict=True)
             cells = [_cell(shown(name, value), is_number, mark or "") for value, mark in pairs]
-            columns.append([Cell(heading(name), "n" if is_number else "t"), *cells])
+            # A heading of one word is not broken at its hyphen.
+            style = ("n" if is_number else "t") + ("" if " " in heading(name) else " word")
+            columns.append([Cell(heading(name), style), *cells])
     if not table.height or not columns:
         return []
     fixed, rest = columns[:keys], columns[keys:]

@@ -18,7 +18,7 @@ pub(in crate::scorecard) fn counted(
     scaling: &Scaling,
 ) -> Result<(Distribution, Vec<String>)> {
     let (width, coding) = (scaling.cell_width(), table.coding());
-    let reader = Reader::new(vec![Source::Card(Box::new(scorer.clone()))], table.table);
+    let reader = Reader::new(vec![Source::Card(Box::new(scorer.clone()), None)], table.table);
     let job = CountScores::new(table, reader, Grid::over(scorer, width)).without_groups();
     let found = job.run(table)?;
     let scores = Scores::of(&found.ties[0], coding, Scale::Points(*scaling));

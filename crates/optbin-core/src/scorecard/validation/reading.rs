@@ -40,7 +40,7 @@ impl<'r> Reading<'r> {
             Score::Card(card) => {
                 let (scorer, scaling) = (&card.totals[0], card.parts().scaling);
                 let grid = Grid::over(scorer, scaling.cell_width());
-                let source = Source::Card(Box::new(scorer.clone()));
+                let source = Source::of_card(scorer, table)?;
                 return Ok(Self { table, source, grid, scale: Scale::Points(scaling) });
             }
         };
@@ -89,7 +89,7 @@ impl<'r> Reading<'r> {
             Rows { scores: Scores::of(ties, coding, scale), bins, is_sampled: coding.sampling }
         });
         let warnings = match &self.source {
-            Source::Card(scorer) => scorer.maps().warnings(&unseen)?,
+            Source::Card(scorer, _) => scorer.maps().warnings(&unseen)?,
             Source::Column(_) => Vec::new(),
         };
         Ok((parts, warnings))

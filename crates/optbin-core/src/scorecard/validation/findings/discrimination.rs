@@ -107,11 +107,11 @@ impl Review<'_> {
         if self.sample.group.is_some() || !has_lost(before, LOSSES[0]) {
             return None;
         }
-        // The sample is as good as could be hoped, so the fault is that of the card.
+        // The sample is within chance of the most that could be hoped, so the fault is the card's.
         let text = format!(
             "The card is overfitted: its Gini is {before:.2} on its own rows, and {measured} on \
-             these. Its number of bins explains a fall to about {fair:.2}, so the rows need not \
-             have changed. Quote the Gini of new rows."
+             these. Its number of bins alone explains a fall to about {fair:.2}, so this does not \
+             show that the rows have changed. Quote the Gini of new rows."
         );
         Some(Note::new("overfit", Severity::Medium, "overfitting", text).weighing(EFFECT + loss))
     }

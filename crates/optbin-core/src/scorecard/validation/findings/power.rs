@@ -38,7 +38,9 @@ impl Review<'_> {
             others.filter_map(|(now, before)| Some((now.iv?, self.fair_iv(before)?))).collect();
         // Where all features fail together, the fault lies with the outcomes and with none of them.
         let counting = others.iter().filter(|(_, had)| *had >= IVS[0]);
-        if counting.clone().count() > 1 && counting.clone().all(|(kept, had)| *kept < had / 2.0) {
+        let have_failed = counting.clone().all(|(kept, had)| *kept < had / 2.0)
+            || counting.clone().map(|(kept, had)| had / 4.0 - kept.abs()).sum::<f64>() > 0.0;
+        if counting.count() > 1 && have_failed {
             return None;
         }
         let (kept, had) = others.iter().fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));

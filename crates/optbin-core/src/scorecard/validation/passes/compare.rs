@@ -1,5 +1,7 @@
 //! Reads two scores of the same rows together, once each has been counted on its own.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Reader, Steps};
@@ -11,6 +13,8 @@ use crate::util::{Result, threads};
 
 /// Squared deviations are at most 4, and are summed as whole multiples of this.
 const UNIT: f64 = 1.0 / (1u64 << 60) as f64;
+/// Rows that are looked up and then counted at a time, few enough to stay in the cache.
+const RUN: usize = 1 << 12;
 
 /// What the first reading found out about one of the two scores.
 #[derive(Serialize, Deserialize)]
@@ -25,12 +29,15 @@ pub(crate) struct Rival {
 }
 
 impl Rival {
-    fn deviation(&self, score: f64, class: usize) -> f64 {
+    /// The deviations of the tie that a score is in.
+    #[inline]
+    fn tie(&self, score: f64) -> [f64; 2] {
         let tie = self.lows.reached(score).saturating_sub(1);
-        self.deviations.get(tie).map_or(0.0, |tie| tie[class])
+        self.deviations.get(tie).copied().unwrap_or_default()
     }
 
     /// How many of the cut-offs approve a score. They are the most lenient ones.
+    #[inline]
     fn passed(&self, score: f64) -> usize {
         let reached = self.cutoffs.reached(score);
         if self.higher_is_riskier { self.cutoffs.len() - reached } else { reached }
@@ -89,25 +96,30 @@ impl Job for CompareScores {
     fn add(&self, all: &mut Compared, columns: &[Column], target: &Target) -> Result<()> {
         let (outcomes, [own, other]) = (self.reader.outcomes(columns, target)?, &self.rivals);
         let runs = self.reader.each_run(columns, target, |rows, scores| {
-            let add_row = |sums: &mut Compared, at: usize| {
-                let (row, a, b) = (rows.start + at, scores[0][at], scores[1][at]);
-                let (first, second) = (own.passed(a), other.passed(b));
-                for (rows, passed) in sums.passed.iter_mut().zip([first, second, first.min(second)])
-                {
-                    outcomes.add(row, &mut rows[passed]);
-                }
-                let class = usize::from(outcomes.classes[row]);
-                if class != UNKNOWN {
-                    let square = target.squares.as_ref().map_or(outcomes.weight(row), |it| it[row]);
-                    let gap = own.deviation(a, class) - other.deviation(b, class);
-                    sums.spreads[class] +=
-                        i128::from(square) * i128::from((gap * gap / UNIT) as i64);
+            let add_run = |sums: &mut Compared, run: Range<usize>| {
+                // In loops of their own, the look-ups of many rows wait for memory at once.
+                let ties = [0, 1].map(|side| {
+                    let ties = scores[side][run.clone()].iter().map(|x| self.rivals[side].tie(*x));
+                    ties.collect::<Vec<_>>()
+                });
+                for (at, ties) in run.zip(ties[0].iter().zip(&ties[1])) {
+                    let row = rows.start + at;
+                    let (first, second) = (own.passed(scores[0][at]), other.passed(scores[1][at]));
+                    let passed = [first, second, first.min(second)];
+                    for (rows, passed) in sums.passed.iter_mut().zip(passed) {
+                        outcomes.add(row, &mut rows[passed]);
+                    }
+                    let class = usize::from(outcomes.classes[row]);
+                    if class != UNKNOWN {
+                        let square = target.squares.as_ref();
+                        let square = square.map_or(outcomes.weight(row), |it| it[row]);
+                        let gap = ties.0[class] - ties.1[class];
+                        sums.spreads[class] +=
+                            i128::from(square) * i128::from((gap * gap / UNIT) as i64);
+                    }
                 }
             };
-            let runs = threads::runs(rows.len(), threads::MORSEL);
-            let add_run = |sums: &mut Compared, run: std::ops::Range<usize>| {
-                run.for_each(|at| add_row(sums, at));
-            };
+            let runs = threads::runs(rows.len(), RUN);
             threads::fold(runs, || self.start(), add_run).iter().for_each(|part| all.add(part));
         });
         runs.map(drop)

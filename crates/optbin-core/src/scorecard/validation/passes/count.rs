@@ -27,6 +27,8 @@ const RUN: usize = 1 << 11;
 
 /// Rows that count as having the same score: an exact one, or any in one cell of a grid.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+// Rows hit ties at random, so each lies in one line of the cache.
+#[repr(align(64))]
 pub(crate) struct Tie {
     pub low: f64,
     pub high: f64,
@@ -141,7 +143,7 @@ impl CountScores {
 
     fn maps(&self) -> Option<&TermMaps> {
         match &self.reader.sources[0] {
-            Source::Card(scorer) if self.with_bins => Some(scorer.maps()),
+            Source::Card(scorer, _) if self.with_bins => Some(scorer.maps()),
             _ => None,
         }
     }

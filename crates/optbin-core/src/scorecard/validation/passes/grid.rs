@@ -41,7 +41,9 @@ impl Grid {
     pub fn cell(&self, score: f64) -> usize {
         match self {
             Self::Even { per_point, first, cells } => {
-                let cell = ((score * per_point).floor() as i64).saturating_sub(*first);
+                // On a portable build, `floor` is a call for each row.
+                let (exact, whole) = (score * per_point, (score * per_point) as i64);
+                let cell = whole.saturating_sub(*first + i64::from(whole as f64 > exact));
                 (cell.max(0) as usize).min(cells - 1)
             }
             Self::Listed(starts) => starts.reached(score),

@@ -2,11 +2,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
 use crate::bins::{Sweep, UnseenRows};
-use crate::count::Table;
+use crate::count::{CodedTable, Table};
 use crate::data::{Column, DataType};
 use crate::score::Scorer;
 use crate::scorecard::validation::sums::{RawSums, UNKNOWN};
@@ -18,17 +19,26 @@ const RUN: usize = 1 << 18;
 /// The flag that reject inference sets on rows whose outcome is a guess.
 const INFERRED: &str = "inferred";
 
+/// The scores of a table in memory, with its unseen values, once a job has worked them out.
+type Kept = Arc<OnceLock<(Vec<f64>, UnseenRows)>>;
+
 /// Where a score comes from.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Source {
-    Card(Box<Scorer>),
+    Card(Box<Scorer>, #[serde(skip)] Option<Kept>),
     Column(String),
 }
 
 impl Source {
+    /// A card's scores of one table. In memory that is one batch, which is scored only once.
+    pub fn of_card(scorer: &Scorer, table: &CodedTable) -> Result<Self> {
+        let kept = table.in_memory(scorer.features())?.map(|_| Kept::default());
+        Ok(Self::Card(Box::new(scorer.clone()), kept))
+    }
+
     pub fn features(&self) -> &[String] {
         match self {
-            Self::Card(scorer) => scorer.features(),
+            Self::Card(scorer, _) => scorer.features(),
             Self::Column(name) => std::slice::from_ref(name),
         }
     }
@@ -116,19 +126,29 @@ impl Reader {
     ) -> Result<Vec<UnseenRows>> {
         enum Opened<'o> {
             Card(&'o Scorer, Sweep<'o>),
-            Column(Vec<f64>),
+            Column(Cow<'o, [f64]>),
         }
-        let mut opened = Vec::new();
-        for source in &self.sources {
+        let (mut opened, mut unseen) =
+            (Vec::new(), vec![UnseenRows::default(); self.sources.len()]);
+        for (source, unseen) in self.sources.iter().zip(&mut unseen) {
             let own = columns.split_off(..source.features().len()).unwrap_or_default();
             opened.push(match source {
-                Source::Card(scorer) => {
-                    Opened::Card(scorer, Sweep::new(scorer.maps(), own)?.of_target(target))
+                Source::Card(scorer, kept) => {
+                    let sweep = Sweep::new(scorer.maps(), own)?.of_target(target);
+                    let all = || scorer.totals(&sweep, 0..target.len(), |score| score);
+                    match kept.as_ref().map(|kept| kept.get_or_init(all)) {
+                        Some((scores, found)) => {
+                            unseen.clone_from(found);
+                            Opened::Column(scores.into())
+                        }
+                        None => Opened::Card(scorer, sweep),
+                    }
                 }
-                Source::Column(name) => Opened::Column(finite_scores(name, &own[0], target)?),
+                Source::Column(name) => {
+                    Opened::Column(finite_scores(name, &own[0], target)?.into())
+                }
             });
         }
-        let mut unseen = vec![UnseenRows::default(); opened.len()];
         for rows in threads::runs(target.len(), RUN) {
             let scores = opened.iter().zip(&mut unseen).map(|(source, unseen)| match source {
                 Opened::Card(scorer, sweep) => {
