@@ -48,7 +48,9 @@ def grids(table: pl.DataFrame, keys: int = 1, keep_empty: bool = False) -> list[
             marks = column if name in ("severity", "shift") else [""] * len(column)
             pairs = zip(column, marks, strict=True)
             cells = [_cell(shown(name, value), is_number, mark or "") for value, mark in pairs]
-            columns.append([Cell(heading(name), "n" if is_number else "t"), *cells])
+            # A heading of one word is not broken at its hyphen.
+            style = ("n" if is_number else "t") + ("" if " " in heading(name) else " word")
+            columns.append([Cell(heading(name), style), *cells])
     if not table.height or not columns:
         return []
     fixed, rest = columns[:keys], columns[keys:]
@@ -79,11 +81,13 @@ def matrix(
     text: Callable[[Mapping[str, Any]], str],
     mark: Callable[[Mapping[str, Any]], str] = lambda _: "",
 ) -> list[Grid]:
-    """A row for each value of the column `down`, and a column for each `label`."""
+    """A row for each value of the column `down`, and a column for each `label` with any text."""
     cells = {(row[down], row["label"]): _cell(text(row), True, mark(row)) for row in rows}
     names, labels = (
         (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True)) if cells else ([], [])
     )
+    filled = {label for (_, label), cell in cells.items() if cell.text}
+    labels = [label for label in labels if label in filled]
     longest = max((len(cell.text) for cell in cells.values()), default=0)
     across = _ACROSS if longest <= 4 else _ACROSS * 5 // (longest + 1)
     size = -(-len(labels) // -(-len(labels) // across)) if labels else 1

@@ -40,7 +40,7 @@ impl<'r> Reading<'r> {
             Score::Card(card) => {
                 let (scorer, scaling) = (&card.totals[0], card.parts().scaling);
                 let grid = Grid::over(scorer, scaling.cell_width());
-                let source = Source::Card(Box::new(scorer.clone()));
+                let source = Source::of_card(scorer, table)?;
                 return Ok(Self { table, source, grid, scale: Scale::Points(scaling) });
             }
         };
@@ -75,7 +75,7 @@ impl<'r> Reading<'r> {
     /// the bins are counted too.
     pub fn parts(&self, edges: Option<&[f64]>) -> Result<(Vec<Rows>, Vec<String>)> {
         let job = edges.into_iter().fold(self.job(), |job, edges| job.in_detail(edges.to_vec()));
-        let Counted { ties, bins, unseen } = self.table.run(&job, "scoring")?;
+        let Counted { ties, bins, unseen } = job.run(self.table)?;
         let (coding, groups, scale) = (self.table.coding(), (ties.len() - 1).max(1), self.scale);
         let parts = threads::map(ties.iter().enumerate(), |(part, ties)| {
             let own = if part == 0 { 0..groups } else { part - 1..part };
@@ -89,7 +89,7 @@ impl<'r> Reading<'r> {
             Rows { scores: Scores::of(ties, coding, scale), bins, is_sampled: coding.sampling }
         });
         let warnings = match &self.source {
-            Source::Card(scorer) => scorer.maps().warnings(&unseen)?,
+            Source::Card(scorer, _) => scorer.maps().warnings(&unseen)?,
             Source::Column(_) => Vec::new(),
         };
         Ok((parts, warnings))
