@@ -45,7 +45,7 @@ fn probabilities_are_the_event_rates_and_reasons_the_lost_points() {
     assert_close(&card.probability(&columns).unwrap().0, &[0.1, 0.2, 0.4]);
     assert_close(&[card.probability_row([2.into()]).unwrap()], &[0.2]);
     let first = &card.reasons(&columns, 3).unwrap().0[0];
-    assert_eq!(first.terms, [-1, -1, 0]);
+    assert_eq!(first.codes, [-1, -1, 0]);
     let mean = (score_at(9.0) + score_at(4.0) + score_at(1.5)) / 3.0;
     assert_close(&[first.lost[2]], &[mean - score_at(1.5)]);
 }
