@@ -68,7 +68,9 @@ def numbers():
         cells = [f"{ms(time)}, {times(ratio)}" for time, ratio in zip(ours, ratios, strict=True)]
         weighted = fit_time(engine, *columns[0], weights=weights)
         cells.append(f"{ms(weighted)}, {times(peers[0] / weighted)}")
-        return [engine["algorithm"], *cells, f"{least}x {verdict(min(ratios) >= least)}"]
+        # With weights it may take twice the time.
+        met = min(*ratios, 2 * peers[0] / weighted) >= least
+        return [engine["algorithm"], *cells, f"{least}x {verdict(met)}"]
 
     rows = [["fastbinning", *map(ms, peers), "", ""], *map(row, engines("numerical"))]
     report(

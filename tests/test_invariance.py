@@ -82,6 +82,22 @@ def test_fractional_weights_and_amounts_do_not_depend_on_order():
         assert one.table()["count"].sum() == pytest.approx(data["w"].sum(), rel=1e-9)
 
 
+@pytest.mark.parametrize("dtype", [pl.Float64, pl.Float32, pl.Int64, pl.UInt8])
+@pytest.mark.parametrize("target_type", ["binary", "multiclass", "continuous"])
+def test_a_lone_column_is_weighted_as_one_among_others(target_type, dtype):
+    random = np.random.default_rng(0)
+    x, weights = random.normal(size=70_001), random.integers(0, 4, 70_001)
+    y = np.digitize(x + random.normal(size=len(x)), [1] if target_type == "binary" else [0, 1])
+    data = pl.DataFrame({"x": x, "other": -x, "y": y, "w": pl.Series(weights).cast(dtype)})
+    data = pl.concat([data[:777], data[777:]], rechunk=False)
+    for weight_type in ("frequency", "sampling"):
+        options = {"weights": "w", "weight_type": weight_type, "target_type": target_type}
+        alone = optbin.obwoe(data, "y", ["x"], **options)["x"]
+        assert alone == optbin.obwoe(data, "y", **options)["x"]
+        counts = np.bincount(np.searchsorted(alone.cutpoints, x), weights)
+        assert alone.table()["count"].to_list() == counts.tolist()
+
+
 def test_integers_and_whole_floats_get_the_same_bins():
     data, _ = table_of("integers", 100_000)
     as_floats = optbin.obwoe(data.cast({"x": pl.Float32}), "y")

@@ -28,7 +28,7 @@ impl Clusters {
                 column.dtype().remedy()
             );
         }
-        same_length(column, target)?;
+        same_length(column, target.len())?;
         let (mut reader, mut codes) = (LevelReader::new(column.dtype()), Vec::<u32>::new());
         column.pieces(0..column.len()).for_each(|piece| codes.extend(reader.read(&piece).0));
         let mut rows: Vec<usize> =

@@ -9,7 +9,9 @@ use super::{Batches, Clusters, Job, Scan, Source, Table, pack, unpack};
 use crate::data::Column;
 use crate::fit::same_length;
 use crate::model::{Model, Origin};
-use crate::target::{Coding, RawTarget, Target, TargetOptions, TargetStats, WeightType};
+use crate::target::{
+    Coding, LazyTarget, RawTarget, Target, TargetOptions, TargetStats, WeightType,
+};
 use crate::util::error::fail;
 use crate::util::messages::counted;
 use crate::util::{Error, ErrorKind, Result};
@@ -19,7 +21,7 @@ pub(crate) struct CodedTable<'t> {
     pub table: &'t Table<'t>,
     reader: OutcomeReader,
     /// The coded outcome of all rows, if they are in memory.
-    target: Option<Target>,
+    target: Option<LazyTarget<'t>>,
 }
 
 /// How to read and code the outcome of a batch.
@@ -53,7 +55,7 @@ impl<'t> CodedTable<'t> {
             let roles = table.roles.iter().flatten().map(|role| role.values.clone());
             let rows = table.columns.first().map_or(0, |(_, column)| column.len());
             let outcome = outcome(&coded.reader.roles, roles, rows);
-            coded.target.insert(Target::new(&outcome, &coded.reader.options)?).coding().clone()
+            coded.target.insert(LazyTarget::new(&outcome, &coded.reader.options)?).coding().clone()
         } else if table.roles.iter().all(Option::is_none) {
             Coding::of_bare_rows()
         } else {
@@ -95,12 +97,17 @@ impl<'t> CodedTable<'t> {
         self.reader.coding.as_ref().expect("`new` settled the coding")
     }
 
+    /// The outcome, if the rows are in memory.
+    pub fn lazy_target(&self) -> Option<&LazyTarget<'t>> {
+        self.target.as_ref()
+    }
+
     /// The columns of some features with the coded outcome, if the rows are in memory.
     pub fn in_memory(
         &self,
         features: &[impl AsRef<str>],
     ) -> Result<Option<(Vec<Column<'t>>, &Target)>> {
-        let Some(target) = &self.target else { return Ok(None) };
+        let Some(target) = self.lazy_target().map(LazyTarget::whole) else { return Ok(None) };
         let columns = self.table.pick(features)?;
         check_lengths(features, &columns, target).map(|()| Some((columns, target)))
     }
@@ -232,7 +239,7 @@ impl Job for FirstLook {
 
 fn check_lengths(features: &[impl AsRef<str>], columns: &[Column], target: &Target) -> Result<()> {
     features.iter().zip(columns).try_for_each(|(name, column)| {
-        same_length(column, target).map_err(|error| error.in_column(name.as_ref()))
+        same_length(column, target.len()).map_err(|error| error.in_column(name.as_ref()))
     })
 }
 

@@ -102,7 +102,7 @@ fn counts_per_bin(task: &Task, bins: &Bins) -> Vec<Counts> {
             [0].iter()
                 .chain(starts)
                 .zip(ends)
-                .map(|(start, end)| atoms.counts(*start..end))
+                .map(|(start, end)| atoms.counts_between(*start, end))
                 .collect()
         }
         Bins::Groups(groups) => {

@@ -41,7 +41,8 @@ impl Model {
         request: Request,
         watch: &Watch,
     ) -> Result<Self> {
-        Plan::fit(columns, target, &request, |_| None, watch)
+        let run = |study: Study, column: &Column| study.run(column, target, watch);
+        Plan::fit(columns, target.coding(), &request, |_| None, watch, run)
     }
 }
 
@@ -49,19 +50,20 @@ impl<'r> Plan<'r> {
     /// Fits columns that lie in memory, except those for whose position `skip` gives a reason.
     pub fn fit(
         columns: &[(String, Column)],
-        target: &Target,
+        coding: &Coding,
         request: &'r Request,
         skip: impl Fn(usize) -> Option<Finding>,
         watch: &Watch,
+        run: impl Fn(Study, &Column) -> Result<Binning> + Sync,
     ) -> Result<Model> {
-        let (plan, studies) = Self::new(columns, target.coding(), request, skip)?;
+        let (plan, studies) = Self::new(columns, coding, request, skip)?;
         watch.expect(studies.len());
         let run = |(at, study): (usize, Study)| {
-            let binning = study.run(&columns[at].1, target, watch);
+            let binning = run(study, &columns[at].1);
             watch.advance();
             binning
         };
-        plan.finish(threads::map_columns(studies.into_iter(), target.len(), run))
+        plan.finish(threads::map_columns(studies.into_iter(), coding.rows as usize, run))
     }
 
     /// The plan, and a study for each column to be binned, with the column's position. Only the

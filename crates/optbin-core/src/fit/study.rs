@@ -6,7 +6,7 @@ use crate::engine::{Settings, Task};
 use crate::model::Binning;
 use crate::options::Options;
 use crate::summary::{Budget, Partial, Pass, Summariser, Summary};
-use crate::target::{Coding, Target};
+use crate::target::{Coding, LazyTarget, Target};
 use crate::util::error::fail;
 use crate::util::{Result, Watch};
 
@@ -72,6 +72,17 @@ impl Study {
     pub(crate) fn streamed(mut self) -> Self {
         self.summariser.budget = Budget::STREAMED;
         self
+    }
+
+    /// The same fit, for an engine that wants every value of the atoms that it opens.
+    pub(crate) fn gathering(mut self) -> Self {
+        self.summariser.budget = Budget::GATHERING;
+        self
+    }
+
+    /// What the passes so far have found.
+    pub(crate) fn summary(&self) -> Option<&Summary> {
+        self.summariser.summary()
     }
 
     /// The feature's name.
@@ -149,11 +160,22 @@ impl Study {
         studies.into_iter().map(run).collect()
     }
 
+    /// [`Study::run`], for a target that is coded only as far as the passes need.
+    pub(crate) fn run_lazily(
+        mut self,
+        column: &Column,
+        target: &LazyTarget,
+        watch: &Watch,
+    ) -> Result<Binning> {
+        let run = |pass: &Pass, column: &Column| pass.run_lazily(column, target, watch);
+        self.make_passes(column, (target.coding(), target.len()), run)?;
+        self.finish(watch)
+    }
+
     /// Makes every pass over a column that lies in memory.
     pub(crate) fn read(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
-        let (words, name) = (self.settings.words_among_numbers(), self.name.clone());
-        number_text::as_numbers(column, &words, |column| self.make_passes(column, target, watch))
-            .map_err(|error| error.in_column(&name))
+        let run = |pass: &Pass, column: &Column| pass.run(column, target, watch);
+        self.make_passes(column, (target.coding(), target.len()), run)
     }
 
     /// What the engine would see.
@@ -170,7 +192,7 @@ impl Study {
         self.read(column, target, watch).and_then(|()| self.into_summary())
     }
 
-    fn check(&self, column: &Column, target: &Target) -> Result<()> {
+    fn check(&self, column: &Column, (coding, rows): (&Coding, usize)) -> Result<()> {
         if column.dtype() != self.settings.dtype() {
             fail!(
                 Type,
@@ -179,30 +201,37 @@ impl Study {
                 column.dtype()
             );
         }
-        if target.coding() != self.summariser.coding() {
+        if coding != self.summariser.coding() {
             fail!(Target, "the study was made for another target");
         }
-        same_length(column, target)
+        same_length(column, rows)
     }
 
-    fn make_passes(&mut self, column: &Column, target: &Target, watch: &Watch) -> Result<()> {
-        self.check(column, target).map_err(|error| error.in_column(&self.name))?;
-        while let Some(pass) = self.next_pass(column) {
-            let counts =
-                pass.run(column, target, watch).map_err(|error| error.in_column(&self.name))?;
-            self.absorb(&pass, counts)?;
-        }
-        Ok(())
+    /// `target` is the target's coding and its number of rows.
+    fn make_passes(
+        &mut self,
+        column: &Column,
+        target: (&Coding, usize),
+        run: impl Fn(&Pass, &Column) -> Result<Partial>,
+    ) -> Result<()> {
+        let words = self.settings.words_among_numbers();
+        let read = number_text::as_numbers(column, &words, |column| {
+            self.check(column, target)?;
+            while let Some(pass) = self.next_pass(column) {
+                self.absorb(&pass, run(&pass, column)?)?;
+            }
+            Ok(())
+        });
+        read.map_err(|error| error.in_column(&self.name))
     }
 }
 
-pub(crate) fn same_length(column: &Column, target: &Target) -> Result<()> {
-    if column.len() != target.len() {
+pub(crate) fn same_length(column: &Column, rows: usize) -> Result<()> {
+    if column.len() != rows {
         fail!(
             Data,
-            "it has {} rows but the target has {}; give one target value per row",
-            column.len(),
-            target.len()
+            "it has {} rows but the target has {rows}; give one target value per row",
+            column.len()
         );
     }
     Ok(())

@@ -5,7 +5,6 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use crate::target::Target;
-use crate::util::threads;
 
 /// Runs `$body` with `$width()`, the number of lanes, and with `$add(lanes, i)`, which counts the `i`-th of
 /// some rows. Each common kind of target gets a copy of the body in which nothing asks for its kind.
@@ -151,14 +150,6 @@ impl Tally {
                 sum
             }
         }
-    }
-
-    /// The lanes summed over all slots.
-    pub fn total(&self) -> Vec<i64> {
-        let runs = threads::runs(self.len(), threads::MORSEL);
-        let mut total = vec![0; self.width];
-        threads::map(runs, |slots| self.sum(slots)).iter().for_each(|sum| add(&mut total, sum));
-        total
     }
 
     /// The sum of the first `lanes` lanes of one slot.

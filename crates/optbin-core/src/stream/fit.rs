@@ -6,7 +6,7 @@ use super::numbers_as_text::numbers_as_text;
 use super::passes::{ColumnPass, Passes, Progress};
 use super::sample::{DrawSamples, Sample};
 use crate::count::{CodedTable, Table, changed};
-use crate::data::Kind;
+use crate::data::{Column, Kind};
 use crate::fit::{Plan, Request, Study, copy_of};
 use crate::model::Model;
 use crate::summary::{Detail, Partial, Pass};
@@ -31,19 +31,21 @@ impl Model {
         let coded = CodedTable::new(table, options)?;
         request.origin = coded.origin(&request.origin);
         request.numbers_as_text = numbers_as_text(&coded, &request)?;
-        match coded.in_memory(&[] as &[&str])? {
-            Some((_, target)) => {
-                let copies = copies(table, &request);
-                Plan::fit(
-                    &table.columns,
-                    target,
-                    &request,
-                    |at| copies.get(at)?.clone(),
-                    table.watch,
-                )
-            }
-            None => in_passes(&coded, &request),
+        let Some(target) = coded.lazy_target() else { return in_passes(&coded, &request) };
+        if table.columns.len() > 1 {
+            // Columns share the whole target, and all threads write it before any needs it.
+            target.whole();
         }
+        let (copies, watch) = (copies(table, &request), table.watch);
+        let run = |study: Study, column: &Column| study.run_lazily(column, target, watch);
+        Plan::fit(
+            &table.columns,
+            coded.coding(),
+            &request,
+            |at| copies.get(at)?.clone(),
+            watch,
+            run,
+        )
     }
 }
 

@@ -1,13 +1,19 @@
 //! What an engine sees of a column.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::cells::Cells;
 use super::{Moments, Sketch};
 use crate::data::{DataType, Kind, Value};
+use crate::stats::tally::add;
 use crate::stats::{Counts, Tally};
 use crate::target::Coding;
+use crate::util::threads;
+
+/// Atoms from one running total to the next.
+const STRIDE: usize = 32;
 
 /// A column reduced to atoms, beside its missing and special rows.
 #[derive(Clone, Debug)]
@@ -31,7 +37,9 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 pub struct Atoms {
     /// Engines that share a summary share these.
-    pub(super) cells: Arc<Cells>,
+    cells: Arc<Cells>,
+    /// The counts before every [`STRIDE`]-th atom, once they have been needed.
+    marks: Arc<OnceLock<Tally>>,
     pub(super) levels: Option<Vec<Value>>,
     pub(super) dtype: DataType,
     pub(super) coding: Coding,
@@ -81,6 +89,38 @@ impl Atoms {
     pub fn sum(&self, atoms: impl IntoIterator<Item = usize>) -> Vec<f64> {
         let raw = self.cells.tally.sum(atoms.into_iter());
         raw.iter().zip(&self.units).map(|(count, unit)| *count as f64 * unit).collect()
+    }
+
+    /// [`Atoms::sum`] of a run of atoms, in a time that does not grow with it.
+    pub(crate) fn sum_between(&self, from: usize, to: usize) -> impl Iterator<Item = f64> {
+        self.raw_between(from, to).zip(&self.units).map(|(count, unit)| count as f64 * unit)
+    }
+
+    /// [`Atoms::counts`] of a run of atoms, in a time that does not grow with it.
+    pub(crate) fn counts_between(&self, from: usize, to: usize) -> Counts {
+        Counts::from_raw(&self.raw_between(from, to).collect::<Vec<_>>(), &self.coding)
+    }
+
+    fn raw_between(&self, from: usize, to: usize) -> impl Iterator<Item = i64> {
+        let lanes = 0..self.cells.tally.width;
+        lanes.map(move |lane| self.raw_before(to, lane) - self.raw_before(from, lane))
+    }
+
+    /// The exact count of one lane in all atoms before one.
+    #[inline]
+    pub(crate) fn raw_before(&self, atom: usize, lane: usize) -> i64 {
+        let tally @ Tally { width, data } = &self.cells.tally;
+        let mark = self.marks.get_or_init(|| marks(tally)).slot(atom / STRIDE)[lane];
+        (atom / STRIDE * STRIDE..atom).fold(mark, |sum, at| sum + data[at * width + lane])
+    }
+
+    pub(super) fn cells(&self) -> &Cells {
+        &self.cells
+    }
+
+    pub(super) fn cells_mut(&mut self) -> &mut Arc<Cells> {
+        self.marks = Arc::default();
+        &mut self.cells
     }
 
     /// Some atoms' rows as a bin reports them.
@@ -144,6 +184,20 @@ impl Atoms {
         self.up_to_key(self.dtype.key_at_most_number(x))
     }
 
+    /// [`Atoms::up_to`] of several values. Their searches step together, to wait for memory at once.
+    pub(crate) fn up_to_each(&self, values: impl Iterator<Item = f64>) -> Vec<usize> {
+        let mut searches: Vec<_> = values.map(|x| (self.dtype.key_at_most_number(x), 0)).collect();
+        let (bounds, mut len) = (&self.cells.bounds, self.len() + 1);
+        while len > 1 {
+            for (key, below) in &mut searches {
+                let more = *below + len / 2;
+                *below = select_unpredictable(Some(bounds[more - 1][1]) <= *key, more, *below);
+            }
+            len -= len / 2;
+        }
+        searches.into_iter().map(|(_, below)| below).collect()
+    }
+
     /// The least and greatest finite value, given that infinities are atoms of their own, as they
     /// are under every [`Detail`](super::Detail) but `Fine`.
     pub fn finite_range(&self) -> Option<(f64, f64)> {
@@ -156,6 +210,28 @@ impl Atoms {
     }
 }
 
+fn marks(tally: &Tally) -> Tally {
+    let (width, len) = (tally.width, tally.len() / STRIDE + 1);
+    let parts = threads::runs(len, threads::MORSEL / STRIDE).map(|run| (run.len() * width, run));
+    let mut data = threads::filled_by_part(parts, |run: Range<usize>, sums: &mut [i64]| {
+        for (mark, sum) in run.zip(sums.chunks_exact_mut(width)).filter(|(mark, _)| *mark > 0) {
+            let counts = &tally.data[(mark - 1) * STRIDE * width..][..STRIDE * width];
+            match width {
+                2 => add_all::<2>(sum, counts),
+                4 => add_all::<4>(sum, counts),
+                _ => counts.chunks_exact(width).for_each(|counts| add(sum, counts)),
+            }
+        }
+    });
+    (width..data.len()).for_each(|at| data[at] += data[at - width]);
+    Tally { width, data }
+}
+
+fn add_all<const N: usize>(sum: &mut [i64], counts: &[i64]) {
+    let plus = |sum: [i64; N], own: &[i64; N]| std::array::from_fn(|lane| sum[lane] + own[lane]);
+    sum.copy_from_slice(&counts.as_chunks::<N>().0.iter().fold([0; N], plus));
+}
+
 impl Summary {
     pub(super) fn new(
         cells: Cells,
@@ -166,19 +242,20 @@ impl Summary {
     ) -> Self {
         let reserved: Vec<_> =
             (0..reserved.len()).map(|at| Counts::from_raw(reserved.slot(at), coding)).collect();
-        let mut total = Counts::from_raw(&cells.tally.total(), coding);
-        reserved.iter().for_each(|counts| total.add(counts));
-        let scale = total.rows_per_weight(&coding.info);
-        let mut units: Vec<f64> = coding.lane_units().iter().map(|unit| unit * scale).collect();
-        // Squared weights scale twice, so that rows squared over them stays Kish's count.
-        units[coding.first_square()..].iter_mut().for_each(|unit| *unit *= scale);
-        let atoms = Atoms {
+        let mut atoms = Atoms {
             cells: cells.into(),
+            marks: Arc::default(),
             levels,
             dtype: dtype.clone(),
             coding: coding.clone(),
-            units,
+            units: coding.lane_units(),
         };
+        let mut total = atoms.counts_between(0, atoms.len());
+        reserved.iter().for_each(|counts| total.add(counts));
+        let scale = total.rows_per_weight(&coding.info);
+        atoms.units.iter_mut().for_each(|unit| *unit *= scale);
+        // Squared weights scale twice, so that rows squared over them stays Kish's count.
+        atoms.units[coding.first_square()..].iter_mut().for_each(|unit| *unit *= scale);
         Self { atoms, reserved, total, moments: None, sketch: None }
     }
 }

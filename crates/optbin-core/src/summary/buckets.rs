@@ -9,7 +9,7 @@ use super::pass::{Accumulator, Partial};
 use crate::data::keys::{KeyReader, MISSING, SIGN};
 use crate::data::{BLOCK, Column, Piece};
 use crate::stats::tally::{add, wide_lanes, with_adder};
-use crate::target::Target;
+use crate::target::{Blocks, Target};
 use crate::util::Result;
 use crate::util::simd::{Later, vectorised};
 
@@ -45,39 +45,50 @@ impl<'p> BucketCounter<'p> {
         let buckets = empty.repeat(layout.buckets + TURNS * layout.heavy.len());
         Self { layout, reader, router: layout.router(), width, buckets, routes: [0; BLOCK] }
     }
+
+    /// As [`Accumulator::add`], for a target that is coded on the way.
+    pub fn add_coding(&mut self, column: &Column, blocks: &mut Blocks, rows: Range<usize>) {
+        for piece in column.pieces(rows) {
+            let later = later(&piece, blocks.later(piece.rows()));
+            self.add_piece(&piece, blocks.code(piece.rows()), 0..piece.len, later);
+        }
+    }
+
+    /// Counts a piece, whose outcomes are the rows `own` of `target`.
+    fn add_piece(&mut self, piece: &Piece, target: &Target, own: Range<usize>, later: [Later; 3]) {
+        let block = self.reader.read(piece);
+        let (routes, router) = (&mut self.routes[..piece.len], &self.router);
+        let weights = target.weights.as_ref().map(|weights| &weights[own.clone()]);
+        router.clamp(block.places, routes);
+        divert(block.places, weights, &self.layout.heavy, routes);
+        let (rows, buckets) = (Rows { routes, keys: block.keys, later }, &mut self.buckets);
+        with_adder!(target, own.clone(), |width, add| match self.layout.is_ordered {
+            true => count::<true, _, _>(rows, router, buckets, width, add),
+            false => count::<false, _, _>(rows, router, buckets, width, add),
+        });
+    }
 }
 
 impl Accumulator for BucketCounter<'_> {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
         for piece in column.pieces(rows) {
-            let block = self.reader.read(&piece);
-            let (routes, router) = (&mut self.routes[..piece.len], &self.router);
-            let weights = target.weights.as_ref().map(|weights| &weights[piece.rows()]);
-            router.clamp(block.places, routes);
-            divert(block.places, weights, &self.layout.heavy, routes);
-            let (rows, buckets) = (
-                Rows { routes, keys: block.keys, later: later(&piece, target) },
-                &mut self.buckets,
-            );
-            with_adder!(target, piece.rows(), |width, add| match self.layout.is_ordered {
-                true => count::<true, _, _>(rows, router, buckets, width, add),
-                false => count::<false, _, _>(rows, router, buckets, width, add),
-            });
+            let lanes = wide_lanes(target).map(|lane| Later::of(lane, piece.row, 1));
+            self.add_piece(&piece, target, piece.rows(), later(&piece, lanes));
         }
         Ok(())
     }
 
     fn finish(self: Box<Self>) -> Result<Partial> {
-        let (width, mut own) = (self.width, self.buckets);
-        let spare = own.split_off(self.layout.buckets * (2 + width));
-        for (turn, spare) in spare.chunks_exact(2 + width).enumerate() {
+        let (width, size, mut own) = (self.width, 2 + self.width, self.buckets);
+        let spare = own.split_off(self.layout.buckets * size);
+        for (turn, spare) in spare.chunks_exact(size).enumerate() {
             let home = self.layout.bucket(self.layout.heavy[turn / TURNS]) as usize;
-            let (bounds, lanes) = split(&mut own[home * (2 + width)..][..2 + width]);
+            let (bounds, lanes) = split(&mut own[home * size..][..size]);
             lower(bounds, [spare[0], spare[1]]);
             add(lanes, &spare[2..]);
         }
         let mut cells = Cells::new(width, self.layout.buckets);
-        let counted = own.chunks_exact(2 + width);
+        let counted = own.chunks_exact(size);
         for (bounds, bucket) in cells.bounds.iter_mut().zip(counted.clone()) {
             *bounds = [bucket[0], !bucket[1]].map(|end| end.cast_unsigned() ^ SIGN);
         }
@@ -102,8 +113,7 @@ struct Rows<'r> {
 }
 
 /// The later rows of the column, and of the target's lanes if they are as wide.
-fn later(piece: &Piece, target: &Target) -> [Later; 3] {
-    let mut lanes = wide_lanes(target).map(|lane| Later::of(lane, piece.row, 1));
+fn later(piece: &Piece, mut lanes: impl Iterator<Item = Later>) -> [Later; 3] {
     [Some(piece.later()), lanes.next(), lanes.next()].map(|later| later.unwrap_or(piece.later()))
 }
 

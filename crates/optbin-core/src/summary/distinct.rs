@@ -81,14 +81,9 @@ impl Gatherer {
         self.rows.reserve(rows);
     }
 
-    /// Takes keys with their rows.
-    #[inline]
-    pub fn extend(&mut self, rows: impl Iterator<Item = (u64, usize)>, target: &Target) {
-        if target.is_plain() {
-            self.rows.extend(rows.map(|(key, row)| (key, u64::from(target.classes[row] & 1))));
-        } else {
-            self.rows.extend(rows.map(|(key, row)| (key, row as u64)));
-        }
+    /// Takes keys with their [tags](super::sorted_rows::tag).
+    pub fn extend(&mut self, rows: &[Row]) {
+        self.rows.extend_from_slice(rows);
     }
 
     /// Counts what must not wait past the present batch, or would take too much memory.

@@ -14,7 +14,7 @@ use super::refine::{Opening, Refiner, ValueCounter};
 use super::sketch::{Sketch, Sketcher};
 use crate::data::keys::KeyReader;
 use crate::data::{Column, DataType, Value};
-use crate::target::Target;
+use crate::target::{Blocks, LazyTarget, Target};
 use crate::util::error::fail;
 use crate::util::{Result, Watch, threads};
 
@@ -58,9 +58,13 @@ impl Pass {
         self.accumulator_for(Batches::Many)
     }
 
+    fn reader(&self) -> KeyReader {
+        KeyReader::with_specials(&self.dtype, self.specials.iter().map(Vec::as_slice))
+    }
+
     fn accumulator_for(&self, batches: Batches) -> Box<dyn Accumulator + '_> {
         let gatherer = Gatherer::new(self.width, batches);
-        let reader = KeyReader::with_specials(&self.dtype, self.specials.iter().map(Vec::as_slice));
+        let reader = self.reader();
         match &self.step {
             Step::Levels => Box::new(LevelCounter::new(&self.dtype, self.width)),
             Step::Values => Box::new(ValueCounter::new(reader, 1 + self.specials.len(), gatherer)),
@@ -110,6 +114,32 @@ impl Pass {
         };
         let merged = partials.into_iter().reduce(|a, b| a?.merge(b?));
         merged.expect("a fold has at least one state")?.counted(Some(target))
+    }
+
+    /// As [`Pass::run`]. The first pass over buckets is most often the only one, and it can do
+    /// without the whole target.
+    pub(crate) fn run_lazily(
+        &self,
+        column: &Column,
+        target: &LazyTarget,
+        watch: &Watch,
+    ) -> Result<Partial> {
+        let (Step::Buckets(layout), true) = (&self.step, target.is_pending()) else {
+            return self.run(column, target.whole(), watch);
+        };
+        let start =
+            || (Box::new(BucketCounter::new(layout, self.reader(), self.width)), target.blocks());
+        let step = |(counter, blocks): &mut (Box<BucketCounter>, Blocks), rows| {
+            if watch.check().is_ok() {
+                counter.add_coding(column, blocks, rows);
+            }
+        };
+        let shares = threads::fold(threads::runs(column.len(), threads::MORSEL), start, step);
+        // A watch that has stopped the work stays stopped.
+        watch.check()?;
+        let merged =
+            shares.into_iter().map(|(counter, _)| counter.finish()).reduce(|a, b| a?.merge(b?));
+        merged.expect("a fold has at least one state")
     }
 }
 

@@ -8,6 +8,7 @@ use super::cells::Cells;
 use super::distinct::Gatherer;
 use super::layout::{Grid, Layout, Router};
 use super::pass::{Accumulator, Partial};
+use super::sorted_rows::tag;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
 use crate::data::{BLOCK, Column, DataType};
 use crate::target::Target;
@@ -54,7 +55,7 @@ impl<'p> Refiner<'p> {
 impl Accumulator for Refiner<'_> {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
         let (mut hits, mut clamped) = ([(0, 0); BLOCK], [0; BLOCK]);
-        let (mut split, mut gathered) = (Vec::new(), Vec::new());
+        let (mut split, mut gathered, is_plain) = (Vec::new(), Vec::new(), target.is_plain());
         for piece in column.pieces(rows) {
             piece.prefetch_later();
             let block = self.reader.read(&piece);
@@ -82,12 +83,13 @@ impl Accumulator for Refiner<'_> {
                         *bounds = [key.min(bounds[0]), key.max(bounds[1])];
                         split.push((slot, row));
                     }
-                    None => gathered.push((key, row)),
+                    None => gathered.push((key, tag(is_plain, target.classes[row], row))),
                 }
             }
             self.cells.tally.count_each(split.iter().copied(), target);
             split.clear();
-            self.gatherer.extend(gathered.drain(..), target);
+            self.gatherer.extend(&gathered);
+            gathered.clear();
         }
         self.gatherer.end_batch(target)
     }
@@ -117,15 +119,21 @@ impl Accumulator for ValueCounter {
         for piece in column.pieces(rows) {
             piece.prefetch_later();
             let block = self.reader.read(&piece);
-            let (mut kept, mut set_aside) = (0, 0);
-            // Missing rows come at random, so each row is written to both lists and kept in one.
-            for ((place, key), row) in block.places.iter().zip(block.keys).zip(piece.rows()) {
-                numbers[kept % BLOCK] = (*key, row);
-                others[set_aside % BLOCK] = (*place as u32, row);
-                kept += usize::from((*place >= FIRST_NUMBER) & !is_dropped(target, row));
-                set_aside += usize::from(*place < FIRST_NUMBER);
+            let (mut kept, mut set_aside, is_plain) = (0, 0, target.is_plain());
+            let rows = target.classes[piece.rows()].iter().zip(piece.rows());
+            // Missing rows come at random, so each row is written, and only some are kept.
+            for ((place, key), (class, row)) in block.places.iter().zip(block.keys).zip(rows) {
+                numbers[kept % BLOCK] = (*key, tag(is_plain, *class, row));
+                kept +=
+                    usize::from((*place >= FIRST_NUMBER) & (is_plain || !is_dropped(target, row)));
             }
-            self.gatherer.extend(numbers[..kept].iter().copied(), target);
+            if kept < piece.len {
+                for (place, row) in block.places.iter().zip(piece.rows()) {
+                    others[set_aside % BLOCK] = (*place as u32, row);
+                    set_aside += usize::from(*place < FIRST_NUMBER);
+                }
+            }
+            self.gatherer.extend(&numbers[..kept]);
             self.reserved.tally.count_each(others[..set_aside].iter().copied(), target);
         }
         self.gatherer.end_batch(target)

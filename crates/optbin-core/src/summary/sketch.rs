@@ -7,14 +7,16 @@ use serde::{Deserialize, Serialize};
 
 use super::pass::{Accumulator, Counted, Partial};
 use super::sorted_rows::{Row, sort};
-use crate::data::Column;
 use crate::data::keys::{FIRST_NUMBER, KeyReader};
+use crate::data::{BLOCK, Column};
 use crate::target::Target;
 use crate::util::Result;
+use crate::util::simd::vectorised;
 
 const SMALLEST_LEVEL: usize = 8;
 /// Rows between compactions. Waiting saves many small sorts, and only lowers the error.
 const WAITING: usize = 1024;
+const _: () = assert!(WAITING >= BLOCK);
 /// Bits kept of a weight. Rounding the rest moves a rank far less than the sketch does.
 const WEIGHT_BITS: u32 = 12;
 
@@ -72,40 +74,61 @@ impl Sketch {
         sort(rows);
         let mut bits = rows.iter().fold(0, |bits, (_, weight)| bits | weight);
         let mut keys = vec![0; rows.len()];
+        let top = u64::BITS - bits.leading_zeros();
         while bits != 0 {
-            let (h, mut len) = (bits.trailing_zeros(), 0);
-            // Bits are set at random, so each key is written and only the position depends on it.
-            for (key, weight) in rows.iter() {
-                keys[len] = *key;
-                len += (weight >> h & 1) as usize;
+            let h = bits.ilog2();
+            if top - h == WEIGHT_BITS + 3 {
+                // Only the lightest rows have a bit this low.
+                rows.retain(|(_, weight)| weight.trailing_zeros() <= h);
             }
+            let len = with_bit(rows, h, &mut keys);
             self.add(h as usize, &keys[..len]);
-            bits &= bits - 1;
+            bits ^= 1 << h;
         }
         rows.clear();
-    }
-
-    /// The capacity of each level, from the top down.
-    fn capacities(&self) -> impl Iterator<Item = (usize, usize)> {
-        let sizes = std::iter::successors(Some(self.k), |above| Some((2 * above).div_ceil(3)));
-        (0..self.levels.len()).rev().zip(sizes.map(|size| size.max(SMALLEST_LEVEL)))
     }
 
     /// Halves the lowest full level, until the sketch is within its total capacity.
     fn compact(&mut self) {
         let mut coin = fastrand::Rng::with_seed(self.coin);
-        while self.levels.iter().map(Vec::len).sum::<usize>()
-            > self.capacities().map(|(_, size)| size).sum()
-            && let Some((h, _)) =
-                self.capacities().filter(|(h, size)| self.levels[*h].len() >= *size).last()
-        {
-            let (leftover, side) = (self.levels[h].len() % 2, usize::from(coin.bool()));
-            let pairs = self.levels[h][leftover..].as_chunks::<2>().0;
-            let half: Vec<u64> = pairs.iter().map(|pair| pair[side]).collect();
-            self.add(h + 1, &half);
+        // The capacity of each level, from the top down.
+        let sizes = std::iter::successors(Some(self.k), |above| Some((2 * above).div_ceil(3)));
+        let (mut sizes, mut capacities) = (sizes.map(|size| size.max(SMALLEST_LEVEL)), Vec::new());
+        loop {
+            capacities.extend(sizes.by_ref().take(self.levels.len() - capacities.len()));
+            let is_over = self.levels.iter().map(Vec::len).sum::<usize>() > capacities.iter().sum();
+            let mut levels = self.levels.iter().zip(capacities.iter().rev());
+            let Some(h) = levels.position(|(keys, size)| is_over && keys.len() >= *size) else {
+                break;
+            };
+            let leftover = self.levels[h].len() % 2;
+            self.add(h + 1, &halved(&self.levels[h][leftover..], coin.bool()));
             self.levels[h].truncate(leftover);
         }
         self.coin = coin.get_seed();
+    }
+}
+
+vectorised! {
+    /// Writes the keys whose weight has one bit set, and gives their number.
+    fn with_bit(rows: &[Row], bit: u32, keys: &mut [u64]) -> usize {
+        let mut len = 0;
+        // Bits are set at random, so each key is written and only the position depends on it.
+        for (key, weight) in rows {
+            keys[len] = *key;
+            len += (weight >> bit & 1) as usize;
+        }
+        len
+    }
+
+    /// The first or the second of each two keys.
+    fn halved(keys: &[u64], second: bool) -> Vec<u64> {
+        let pairs = keys.as_chunks().0;
+        let mut half = vec![0; pairs.len()];
+        for (to, [a, b]) in half.iter_mut().zip(pairs) {
+            *to = if second { *b } else { *a };
+        }
+        half
     }
 }
 
@@ -165,18 +188,24 @@ impl Accumulator for Sketcher {
     fn add(&mut self, column: &Column, target: &Target, rows: Range<usize>) -> Result<()> {
         // Shares that flipped the same coins would all err to the same side.
         self.sketch.coin = self.sketch.coin.wrapping_add(rows.start as u64);
+        let mut regular = [(0, 0); BLOCK];
         for piece in column.pieces(rows) {
+            piece.prefetch_later();
             let block = self.reader.read(&piece);
-            let rows = block.places.iter().zip(block.keys).zip(piece.rows());
-            for ((_, key), row) in rows.filter(|((place, _), _)| **place >= FIRST_NUMBER) {
-                let weight =
-                    target.weights.as_ref().map_or(1, |weights| rounded(weights[row] as u64));
-                self.waiting.push((*key, weight));
-                if self.waiting.len() == WAITING {
-                    self.sketch.insert(&mut self.waiting);
-                    self.sketch.compact();
-                }
+            let weights = target.weights.as_ref().map(|weights| &weights[piece.rows()]);
+            let mut kept = 0;
+            // Missing rows come at random, so each row is written, and only some are kept.
+            for (row, (place, key)) in block.places.iter().zip(block.keys).enumerate() {
+                regular[kept % BLOCK] = (*key, weights.map_or(1, |it| rounded(it[row] as u64)));
+                kept += usize::from(*place >= FIRST_NUMBER);
             }
+            let (now, later) = regular[..kept].split_at(kept.min(WAITING - self.waiting.len()));
+            self.waiting.extend_from_slice(now);
+            if self.waiting.len() == WAITING {
+                self.sketch.insert(&mut self.waiting);
+                self.sketch.compact();
+            }
+            self.waiting.extend_from_slice(later);
         }
         Ok(())
     }

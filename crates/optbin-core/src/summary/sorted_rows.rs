@@ -18,8 +18,14 @@ const COMPARED: usize = 128;
 /// A key, and a number that goes with it.
 pub(super) type Row = (u64, u64);
 
-/// The cells of all rows of some lists. Each key comes with its class if the target is plain, and
-/// then `target` may be left out; under any other it comes with its row.
+/// What goes with a key to be counted: its class if the target is plain, and else its row.
+#[inline(always)]
+pub(super) fn tag(is_plain: bool, class: u16, row: usize) -> u64 {
+    if is_plain { u64::from(class & 1) } else { row as u64 }
+}
+
+/// The cells of all rows of some lists, whose keys come with their [`tag`]. A plain `target` may be
+/// left out.
 pub(super) fn count_rows(lists: Vec<Vec<Row>>, width: usize, target: Option<&Target>) -> Cells {
     let (dealt, count) = dealt(lists);
     let pieces = |range: usize| {
@@ -32,18 +38,31 @@ pub(super) fn count_rows(lists: Vec<Vec<Row>>, width: usize, target: Option<&Tar
     threads::map(bounds.each().zip(data.each()).enumerate(), |(range, (bounds, data))| {
         let mut rows = pieces(range).collect::<Vec<_>>().concat();
         sort(&mut rows);
-        let values = numbered(&rows).last().map_or(0, |(at, _)| at as usize + 1);
+        let values = distinct_keys(&rows);
         let (bounds, data) = (bounds.fill(values), data.fill(values * width));
-        let pairs = numbered(&rows).map(|(at, (key, tag))| {
+        let Some(target) = target.filter(|target| !target.is_plain()) else {
+            return count_classes(&rows, bounds, data.as_chunks_mut().0);
+        };
+        let pairs = numbered(&rows).map(|(at, (key, row))| {
             bounds[at as usize] = [key; 2];
-            (at, tag as usize)
+            (at, row as usize)
         });
-        match target.filter(|target| !target.is_plain()) {
-            Some(target) => count_into(data, fetching(pairs, &rows, target), target),
-            None => pairs.for_each(|(at, class)| data[2 * at as usize + class] += 1),
-        }
+        count_into(data, fetching(pairs, &rows, target), target);
     });
     Cells { bounds: bounds.into_vec(), tally: Tally { width, data: data.into_vec() } }
+}
+
+/// Writes the cell of each key of sorted rows, which come with their classes.
+fn count_classes(rows: &[Row], bounds: &mut [[u64; 2]], counts: &mut [[i64; 2]]) {
+    let (mut at, mut last) = (0, rows.first().map_or(0, |row| row.0));
+    let (mut all, mut events) = (0, 0);
+    // The counts stay in registers, so that tied rows don't wait for each other's stores.
+    for &(key, class) in rows {
+        let tied = -i64::from(key == last);
+        (all, events) = ((all & tied) + 1, (events & tied) + class as i64);
+        (at, last) = (at + usize::from(key != last), key);
+        (bounds[at], counts[at]) = ([key; 2], [all - events, events]);
+    }
 }
 
 /// Sorted rows lie all over the target, so this asks for each one's lanes a little before its turn.
@@ -137,6 +156,14 @@ pub(super) fn sort(rows: &mut Vec<Row>) {
 }
 
 vectorised! {
+    fn distinct_keys(sorted: &[Row]) -> usize {
+        let mut count = sorted.len().min(1);
+        for [a, b] in sorted.array_windows() {
+            count += usize::from(a.0 != b.0);
+        }
+        count
+    }
+
     fn sort_by_digits<const DIGITS: usize, const BASE: usize>(rows: &mut Vec<Row>) {
         let (mut least, mut most) = (u64::MAX, 0);
         for row in rows.iter() {

@@ -31,6 +31,8 @@ pub(crate) struct Budget {
 impl Budget {
     const IN_MEMORY: Self =
         Self { slack: 1.0, gathered_rows: (1 << 17) as f64, gathers_first: true };
+    /// Whatever is opened is wanted value by value, so finer buckets would only cost a pass.
+    pub const GATHERING: Self = Self { gathered_rows: f64::INFINITY, ..Self::IN_MEMORY };
     /// Another pass is dear, and the counts of all columns are held and sent together.
     pub const STREAMED: Self =
         Self { slack: 2.0, gathered_rows: (1 << 15) as f64, gathers_first: false };
@@ -137,6 +139,10 @@ impl Summariser {
         &self.coding
     }
 
+    pub fn summary(&self) -> Option<&Summary> {
+        self.summary.as_ref()
+    }
+
     pub fn finish(self) -> Result<Summary> {
         match self.summary {
             Some(summary) => Ok(summary),
@@ -164,12 +170,22 @@ impl Summariser {
 
     fn step_for_detail(&mut self) -> Option<Step> {
         let Summary { atoms, total, .. } = self.summary.as_mut()?;
-        let (cells, target) = (&mut atoms.cells, &self.coding.info);
+        let (cells, target) = (atoms.cells(), &self.coding.info);
         match self.detail {
-            Detail::Distinct => {
+            // With no buckets, every row was read value by value.
+            Detail::Distinct if self.layout.is_some() => {
                 let several = cells.bounds.iter().filter(|[low, high]| low != high);
                 let openings = several.map(|keys| Opening { keys: *keys, grid: None }).collect();
                 self.refine(openings)
+            }
+            // Each row fills a window, so every value is an atom.
+            Detail::Fine
+                if self.layout.is_none()
+                    && !self.coding.sampling
+                    && total.rows(target) <= FEW_ROWS as f64 =>
+            {
+                self.detail = Detail::Distinct;
+                None
             }
             Detail::Fine if self.under.is_none() => {
                 match fine::starts(cells, &self.dtype, target.weight_lanes(), total.rows(target)) {
@@ -178,7 +194,8 @@ impl Summariser {
                         None
                     }
                     Ok(Some(starts)) => {
-                        self.under = Some(std::mem::replace(cells, cells.joined(&starts).into()));
+                        let joined = cells.joined(&starts).into();
+                        self.under = Some(std::mem::replace(atoms.cells_mut(), joined));
                         None
                     }
                     Err(hiding) => self.refine(self.openings(&hiding, &[])),
@@ -248,11 +265,11 @@ impl Summariser {
         let at_edges =
             edges.iter().map(|key| under.bounds.partition_point(|[_, high]| high <= key));
         at_edges.chain(cells.iter().copied()).for_each(|at| starts[at] = true);
-        summary.atoms.cells = under.joined(&starts[..under.len()]).into();
+        *summary.atoms.cells_mut() = under.joined(&starts[..under.len()]).into();
     }
 
     fn cells(&self) -> Option<&Cells> {
-        self.under.as_deref().or(self.summary.as_ref().map(|summary| &*summary.atoms.cells))
+        self.under.as_deref().or(self.summary.as_ref().map(|summary| summary.atoms.cells()))
     }
 
     /// How to read some cells again: value by value if they are light, else in finer buckets, or
@@ -327,7 +344,7 @@ impl Summariser {
             ) => {
                 buckets.retain(|_| true);
                 splice(
-                    Arc::make_mut(self.under.as_mut().unwrap_or(&mut summary.atoms.cells)),
+                    Arc::make_mut(self.under.as_mut().unwrap_or_else(|| summary.atoms.cells_mut())),
                     openings,
                     buckets.merge(values.into_cells()?),
                 )?;

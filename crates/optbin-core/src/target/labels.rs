@@ -80,16 +80,6 @@ impl Labels {
         Some(Self { codes: codes.into_vec(), values, counts, nulls: 0 })
     }
 
-    /// The codes of some rows, with no counts.
-    pub fn part(&self, rows: Range<usize>) -> Self {
-        Self {
-            codes: self.codes[rows].to_vec(),
-            values: self.values.clone(),
-            counts: Vec::new(),
-            nulls: 0,
-        }
-    }
-
     /// Takes the rows of weight zero out of the counts. `weights` are of the rows from `first` on.
     pub fn drop_weightless(&mut self, first: usize, weights: &[f64]) {
         for (code, _) in

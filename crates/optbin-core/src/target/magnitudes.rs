@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::util::threads;
-
 const EXPONENTS: usize = 1 << 11;
+const TURNS: usize = 4;
 
 /// The rows and the whole weight of each binary exponent. A bound from the largest value alone
 /// would let one far outlier take the precision of all other rows.
@@ -14,22 +13,30 @@ const EXPONENTS: usize = 1 << 11;
 pub(super) struct Magnitudes(BTreeMap<u16, [u64; 2]>);
 
 impl Magnitudes {
+    /// Of at most 2^32 rows.
     pub fn of(amounts: &[f64], weights: Option<&[f64]>) -> Self {
-        let count = |counts: &mut Vec<[u64; 2]>, rows: std::ops::Range<usize>| {
-            for row in rows {
-                let weight = weights.map_or(1.0, |weights| weights[row]);
-                let [rows, whole] =
-                    &mut counts[(amounts[row].to_bits() >> 52) as usize % EXPONENTS];
-                *rows += u64::from(weight != 0.0);
-                *whole = whole.saturating_add(weight as u64);
+        let exponent = |amount: &f64| (amount.to_bits() >> 52) as usize % EXPONENTS;
+        let Some(weights) = weights else {
+            // Most rows have one of a few exponents. In one count, each would wait for the last.
+            let mut counts = [[0u32; TURNS]; EXPONENTS];
+            let (runs, rest) = amounts.as_chunks::<TURNS>();
+            for run in runs {
+                (0..TURNS).for_each(|turn| counts[exponent(&run[turn])][turn] += 1);
             }
+            rest.iter().for_each(|amount| counts[exponent(amount)][0] += 1);
+            return Self::present(counts.iter().map(|turns| [turns.iter().sum::<u32>().into(); 2]));
         };
-        let runs = threads::runs(amounts.len(), threads::MORSEL);
-        let found = |counts: Vec<[u64; 2]>| {
-            Self((0..).zip(counts).filter(|(_, [rows, _])| *rows > 0).collect())
-        };
-        let shares = threads::fold(runs, || vec![[0; 2]; EXPONENTS], count);
-        shares.into_iter().map(found).fold(Self::default(), Self::merge)
+        let mut counts = [[0u64; 2]; EXPONENTS];
+        for (amount, weight) in amounts.iter().zip(weights) {
+            let [rows, whole] = &mut counts[exponent(amount)];
+            *rows += u64::from(*weight != 0.0);
+            *whole = whole.saturating_add(*weight as u64);
+        }
+        Self::present(counts.into_iter())
+    }
+
+    fn present(counts: impl Iterator<Item = [u64; 2]>) -> Self {
+        Self((0..).zip(counts).filter(|(_, [rows, _])| *rows > 0).collect())
     }
 
     pub fn merge(mut self, other: Self) -> Self {

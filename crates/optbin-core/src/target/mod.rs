@@ -6,13 +6,16 @@
 
 mod coding;
 mod labels;
+mod lazy;
 mod magnitudes;
+mod numbers;
 mod raw;
 mod stats;
 
 pub use coding::{Coding, TargetInfo, TargetKind, TargetOptions, WeightType};
 pub(crate) use labels::same_label;
-pub(crate) use raw::numbers;
+pub(crate) use lazy::{Blocks, LazyTarget};
+pub(crate) use numbers::numbers;
 pub use raw::{Outcome, RawTarget};
 pub use stats::TargetStats;
 
@@ -49,9 +52,11 @@ impl Target {
     /// # Errors
     /// If the target or the weights can't be used as `options` asks; the message says why.
     pub fn new(outcome: &Outcome, options: &TargetOptions) -> Result<Self> {
-        let raw = RawTarget::new(outcome, options)?;
-        let coding = raw.stats().coding(options)?;
-        raw.encode(coding)
+        LazyTarget::new(outcome, options).map(LazyTarget::into_whole)
+    }
+
+    fn of_labels(coding: Coding, classes: Vec<u16>, periods: Option<Vec<u16>>) -> Self {
+        Self { coding, classes, periods, weights: None, squares: None, sums: None }
     }
 
     /// How the rows were coded.

@@ -1,18 +1,17 @@
 //! One batch of target, weight and period values, read but not yet coded.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::labels::Labels;
-use super::magnitudes::Magnitudes;
-use super::stats::{ClassWeights, NumericRange, TargetStats};
-use super::{Coding, Target, TargetKind, TargetOptions};
-use crate::data::keys::{KeyReader, key_float};
+use super::numbers::{NumberReader, of_numbers};
+use super::stats::{NumericRange, TargetStats};
+use super::{Coding, LazyTarget, Target, TargetKind, TargetOptions};
 use crate::data::{Column, DataType, Value};
 use crate::util::error::fail;
 use crate::util::limits::{MAX_CLASSES, MAX_PERIODS};
 use crate::util::messages::some_of;
-use crate::util::simd::vectorised;
-use crate::util::threads::{MORSEL, Share, Shares};
+use crate::util::threads::MORSEL;
 use crate::util::{Error, ErrorKind, Result, threads};
 
 /// The columns that say what happened to each row, each with its name.
@@ -95,13 +94,12 @@ impl<'a> RawTarget<'a> {
         let counted =
             of_numbers.weights.as_ref().map_or(0, |(_, range)| range.count + range.unusable);
         if let Some(weights) = weights.as_ref().filter(|_| counted < target.len() as u64) {
+            let mut reader = NumberReader::new(weights);
             for rows in threads::runs(weights.len(), MORSEL) {
-                let (first, weights) = (rows.start, read(weights, rows));
-                periods
-                    .iter_mut()
-                    .for_each(|(_, periods)| periods.drop_weightless(first, &weights));
+                let (first, weights) = (rows.start, reader.read(rows));
+                periods.iter_mut().for_each(|(_, periods)| periods.drop_weightless(first, weights));
                 if let Response::Classes(classes) = &mut response {
-                    classes.drop_weightless(first, &weights);
+                    classes.drop_weightless(first, weights);
                 }
             }
         }
@@ -128,6 +126,11 @@ impl<'a> RawTarget<'a> {
     /// # Errors
     /// If the batch holds a class, a period or a weight that was not in the statistics behind the coding.
     pub fn encode(self, coding: Coding) -> Result<Target> {
+        self.encode_labels(coding).map(LazyTarget::into_whole)
+    }
+
+    /// As [`RawTarget::encode`], but leaves the weights and the amounts for later.
+    pub(super) fn encode_labels(self, coding: Coding) -> Result<LazyTarget<'a>> {
         let unknown = |name: &str, value: Value, known: &[Value]| {
             let known = some_of(known.iter().map(Value::quoted));
             let message =
@@ -135,163 +138,51 @@ impl<'a> RawTarget<'a> {
             Error::new(ErrorKind::Target, message).in_column(name)
         };
         let of_null = |known: &[Value]| if self.keeps_unknown { known.len() as u16 } else { 0 };
-        let units = coding.units;
-        let raw = self.weights.as_ref();
-        let (weights, squares) = match raw {
-            None => (None, None),
-            Some(raw) if coding.sampling => {
-                let [weights, squares] = lanes(self.rows, |rows, [weights, squares]| {
-                    let raw = read(raw, rows);
-                    in_units(&raw, 1, units.weight, weights);
-                    in_units(&raw, 2, units.square, squares);
-                });
-                (Some(weights), Some(squares))
-            }
-            Some(raw) => {
-                let write =
-                    |rows, weights: &mut _| in_units(&read(raw, rows), 1, units.weight, weights);
-                (Some(threads::filled(self.rows, write)), None)
-            }
-        };
-        let (classes, sums) = match self.response {
+        let (classes, amounts) = match self.response {
             Response::Classes(classes) => {
                 let known = &coding.info.classes;
-                (
-                    classes
-                        .positions_in(known, of_null(known))
-                        .map_err(|value| unknown(&self.name, value, known))?,
-                    None,
-                )
+                let positions = classes.positions_in(known, of_null(known));
+                (positions.map_err(|value| unknown(&self.name, value, known))?, None)
             }
-            Response::Amounts(amounts) => {
-                let sums = lanes(self.rows, |rows, [sums, squares]| {
-                    let (raw, amounts) =
-                        (raw.map(|raw| read(raw, rows.clone())), read(&amounts, rows));
-                    terms(&amounts, raw.as_deref(), &coding, (1, units.sum), sums);
-                    terms(&amounts, raw.as_deref(), &coding, (2, units.sum_square), squares);
-                });
-                (threads::filled(self.rows, |_, _| {}), Some(sums))
-            }
+            Response::Amounts(amounts) => (Vec::new(), Some(amounts)),
         };
         let periods = self.periods.map(|(name, periods)| {
             periods
                 .positions_in(&coding.periods, of_null(&coding.periods))
                 .map_err(|value| unknown(&name, value, &coding.periods))
         });
-        Ok(Target { periods: periods.transpose()?, coding, classes, weights, squares, sums })
+        let periods = periods.transpose()?;
+        let (labels, whole) = (Target::of_labels(coding, classes, periods), OnceLock::new());
+        Ok(LazyTarget { rows: self.rows, labels, numbers: [self.weights, amounts], whole })
     }
 }
 
 /// The statistics of the amounts and the weights, taken while each run of rows is in the cache.
 fn stats_of_numbers(response: &Response, weights: Option<&(String, Column)>) -> TargetStats {
-    let rows = match (response, weights) {
-        (Response::Amounts(numbers), _) | (_, Some((_, numbers))) => numbers.len(),
-        _ => return TargetStats::default(),
+    let (classes, amounts) = match response {
+        Response::Classes(classes) => (Some(classes), None),
+        Response::Amounts(amounts) => (None, Some(amounts)),
     };
-    let of_run = |rows: Range<usize>| {
-        let mut stats = TargetStats::default();
-        let own = weights.map(|(_, weights)| read(weights, rows.clone()));
-        let classes = match response {
-            Response::Classes(classes) => Some(classes.part(rows)),
-            Response::Amounts(amounts) => {
-                let amounts = read(amounts, rows);
-                stats.amounts = NumericRange::of(&amounts, own.as_deref());
-                stats.magnitudes = Magnitudes::of(&amounts, own.as_deref());
-                None
-            }
-        };
-        if let Some(((name, _), own)) = weights.zip(own) {
-            stats.class_weights = ClassWeights::of(&own, classes.as_ref());
-            stats.weights = Some((name.clone(), NumericRange::of(&own, Some(&own))));
-        }
-        stats
+    let columns = [weights.map(|(_, weights)| weights), amounts];
+    let Some(rows) = columns.iter().flatten().map(|column| column.len()).next() else {
+        return TargetStats::default();
     };
-    let runs = threads::map(threads::runs(rows, MORSEL), of_run);
-    runs.into_iter().reduce(TargetStats::merge).unwrap_or_else(|| of_run(0..0))
-}
-
-/// Two counts for each row, written in parallel by `write(rows, counts)`.
-fn lanes(rows: usize, write: impl Fn(Range<usize>, [&mut [i64]; 2]) + Sync) -> [Vec<i64>; 2] {
-    // The numbers of a run and both of its lanes fit in the second-level cache.
-    let runs = || threads::runs(rows, MORSEL / 4);
-    let [mut first, mut second] = [(); 2].map(|()| Shares::new(runs().map(|rows| rows.len())));
-    let fill = |(): &mut (), (rows, (first, second)): (Range<usize>, (Share<i64>, Share<i64>))| {
-        write(rows.clone(), [first.fill(rows.len()), second.fill(rows.len())]);
+    // The name is there even if no row is.
+    let weights = weights.map(|(name, _)| (name.clone(), NumericRange::default()));
+    let none = TargetStats { weights, ..Default::default() };
+    // Weights alone are best read within the first-level cache. Magnitudes cost much per run.
+    let size = if amounts.is_some() { MORSEL } else { 1 << 11 };
+    let start = || (columns.map(|column| column.map(NumberReader::new)), none.clone());
+    let add = |(readers, all): &mut ([Option<NumberReader>; 2], TargetStats), own: Range<usize>| {
+        for first in own.clone().step_by(size) {
+            let rows = first..own.end.min(first + size);
+            let [weights, amounts] =
+                readers.each_mut().map(|it| Some(it.as_mut()?.read(rows.clone())));
+            all.add_numbers(amounts, weights, classes, first);
+        }
     };
-    threads::fold(runs().zip(first.each().zip(second.each())), || (), fill);
-    [first.into_vec(), second.into_vec()]
-}
-
-vectorised! {
-    /// A power of each weight in whole units. Rounding up to one keeps a tiny weight's row.
-    fn in_units(weights: &[f64], power: i32, unit: f64, counts: &mut [i64]) {
-        for (to, weight) in counts.iter_mut().zip(weights) {
-            *to = nearest(raised(*weight, power) * (1.0 / unit)).max(i64::from(*weight > 0.0));
-        }
-    }
-
-    /// A power of each amount about the centre, times its weight, in whole units.
-    fn terms(amounts: &[f64], weights: Option<&[f64]>, coding: &Coding, lane: (i32, f64), counts: &mut [i64]) {
-        let ((power, unit), centre, sampling) = (lane, coding.info.centre, coding.sampling);
-        let terms = amounts.iter().map(|amount| raised(amount - centre, power) * (1.0 / unit));
-        let Some(weights) = weights else {
-            for (to, term) in counts.iter_mut().zip(terms) {
-                *to = nearest(term);
-            }
-            return;
-        };
-        for ((to, term), weight) in counts.iter_mut().zip(terms).zip(weights) {
-            let weighted = if sampling { nearest(term * weight) } else { nearest(term).wrapping_mul(nearest(*weight)) };
-            // A dropped row's amount may be anything, even NaN.
-            *to = if *weight == 0.0 { 0 } else { weighted };
-        }
-    }
-
-    fn extend(numbers: &mut Vec<f64>, places: &[u64]) {
-        // The missing place reads as NaN.
-        numbers.extend(places.iter().map(|place| key_float(*place)));
-    }
-}
-
-#[inline(always)]
-fn raised(x: f64, power: i32) -> f64 {
-    if power == 2 { x * x } else { x }
-}
-
-/// The nearest integer to a number below 2^51, which adding 1.5 × 2^52 leaves in the low bits.
-#[inline(always)]
-fn nearest(x: f64) -> i64 {
-    const SHIFT: f64 = (3u64 << 51) as f64;
-    ((x + SHIFT).to_bits() as i64).wrapping_sub(SHIFT.to_bits() as i64)
-}
-
-/// A column as floats, with NaN for null. `role` is what an error calls it.
-pub(crate) fn numbers(named: &(String, Column), role: &str) -> Result<Vec<f64>> {
-    let column = of_numbers(named, role)?;
-    Ok(threads::filled(column.len(), |rows, numbers| numbers.copy_from_slice(&read(column, rows))))
-}
-
-/// The column, if it holds numbers.
-fn of_numbers<'c, 'a>(
-    (name, column): &'c (String, Column<'a>),
-    role: &str,
-) -> Result<&'c Column<'a>> {
-    if !column.dtype().matches(&DataType::Float) && *column.dtype() != DataType::Bool {
-        let message = format!("{role} must be numbers, not {}; cast the column", column.dtype());
-        return Err(Error::new(ErrorKind::Type, message).in_column(name));
-    }
-    Ok(column)
-}
-
-/// Some rows as floats, with NaN for null.
-fn read(column: &Column, rows: Range<usize>) -> Vec<f64> {
-    let (mut reader, mut numbers) =
-        (KeyReader::new(column.dtype()), Vec::with_capacity(rows.len()));
-    for piece in column.pieces(rows) {
-        piece.prefetch_later();
-        extend(&mut numbers, reader.read(&piece).places);
-    }
-    numbers
+    let shares = threads::fold(threads::runs(rows, MORSEL), start, add).into_iter();
+    shares.map(|(_, stats)| stats).reduce(TargetStats::merge).unwrap_or(none)
 }
 
 fn labels(

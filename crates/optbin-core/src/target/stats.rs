@@ -1,7 +1,7 @@
 //! What the target, weights and periods hold over all batches.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::mem::take;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,6 @@ use super::magnitudes::Magnitudes;
 use crate::data::Value;
 use crate::data::keys::{float_key, key_float};
 use crate::util::simd::vectorised;
-use crate::util::threads;
 
 /// Facts about a set of rows that merge exactly, in any order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -64,6 +63,27 @@ impl TargetStats {
             && periods.all(|((_, all), (_, part))| all.could_hold(part))
     }
 
+    /// Takes in the amounts and weights of some rows of `classes`, from `first` on.
+    pub(super) fn add_numbers(
+        &mut self,
+        amounts: Option<&[f64]>,
+        weights: Option<&[f64]>,
+        classes: Option<&Labels>,
+        first: usize,
+    ) {
+        if let Some(amounts) = amounts {
+            self.amounts = self.amounts.merge(range_of(amounts, weights));
+            self.magnitudes = take(&mut self.magnitudes).merge(Magnitudes::of(amounts, weights));
+        }
+        if let Some((weights, (_, range))) = weights.zip(self.weights.as_mut()) {
+            *range = range.merge(range_of(weights, Some(weights)));
+            if !self.class_weights.vary {
+                let own = ClassWeights::of(weights, classes, first);
+                self.class_weights = take(&mut self.class_weights).merge(own);
+            }
+        }
+    }
+
     /// Adds the statistics of other rows.
     #[must_use]
     pub fn merge(mut self, other: Self) -> Self {
@@ -101,12 +121,13 @@ pub(super) struct ClassWeights {
 impl ClassWeights {
     const VARIED: Self = Self { weights: BTreeMap::new(), vary: true };
 
-    /// Rows of a continuous target have no `classes`, and count as one class.
-    pub fn of(weights: &[f64], classes: Option<&Labels>) -> Self {
+    /// Rows of a continuous target have no `classes`, and count as one class. `weights` are of
+    /// the rows from `first` on.
+    pub fn of(weights: &[f64], classes: Option<&Labels>, first: usize) -> Self {
         let labels = classes.map_or(&[Value::Bool(false)][..], |classes| &classes.values);
         let mut found = vec![0.0; labels.len()];
         for (row, weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != 0.0) {
-            let class = classes.map_or(0, |classes| usize::from(classes.codes[row]));
+            let class = classes.map_or(0, |classes| usize::from(classes.codes[first + row]));
             match found.get_mut(class) {
                 Some(known) if *known == 0.0 => *known = *weight,
                 Some(known) if *known != *weight => return Self::VARIED,
@@ -179,15 +200,6 @@ impl Default for NumericRange {
 }
 
 impl NumericRange {
-    /// Of the values whose weight is not zero.
-    pub(super) fn of(values: &[f64], weights: Option<&[f64]>) -> Self {
-        let of_run = |rows: Range<usize>| {
-            range_of(&values[rows.clone()], weights.map(|weights| &weights[rows]))
-        };
-        let runs = threads::map(threads::runs(values.len(), threads::MORSEL), of_run);
-        runs.into_iter().fold(Self::default(), Self::merge)
-    }
-
     fn could_hold(&self, part: &Self) -> bool {
         part.unusable <= self.unusable && part.least >= self.least && part.most <= self.most
     }
@@ -207,7 +219,8 @@ impl NumericRange {
 }
 
 vectorised! {
-    /// Works on integer keys, since the compiler may not reorder minima and sums of floats.
+    /// The range of the values whose weight is not zero. It works on integer keys, since the
+    /// compiler may not reorder minima and sums of floats.
     fn range_of(values: &[f64], weights: Option<&[f64]>) -> NumericRange {
         let (top, bottom) = (float_key(f64::INFINITY), float_key(f64::NEG_INFINITY));
         let (mut count, mut unusable, mut least, mut most, mut least_fraction) = (0, 0, top, bottom, top);
@@ -221,11 +234,11 @@ vectorised! {
             most = most.max(if usable { key } else { bottom });
             least_fraction = least_fraction.min(if usable & (x.trunc() != *x) { key } else { top });
         }
-        for run in values.chunks(16) {
-            for (sum, x) in sums.iter_mut().zip(run) {
-                *sum += x;
-            }
+        let (runs, rest) = values.as_chunks::<16>();
+        for run in runs {
+            sums = std::array::from_fn(|at| sums[at] + run[at]);
         }
+        sums.iter_mut().zip(rest).for_each(|(sum, x)| *sum += x);
         let [least, most, least_fraction] = [least, most, least_fraction].map(key_float);
         NumericRange { count, unusable, least, most, least_fraction, sum: sums.iter().sum() }
     }

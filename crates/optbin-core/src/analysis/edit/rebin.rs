@@ -52,21 +52,7 @@ impl Model {
         action: Action,
         reason: Option<&str>,
     ) -> Result<Self> {
-        let binning = self.binning(feature)?;
-        let checked = |bins: GivenBins| {
-            let is_omitted = |level: &&Value| {
-                bins.map.rule().kind() == Kind::Categorical
-                    && bins.map.slot_of_level(level, binning.dtype()) == bins.map.unseen_slot()
-            };
-            refuse_omitted(binning.groups().iter().flatten().filter(is_omitted)).map(|()| bins)
-        };
-        let bins =
-            GivenBins::new(feature, binning.dtype(), binning.options(), rule).and_then(checked);
-        let closed = |it: GivenBins| GivenBins {
-            map: Arc::new(BinMap::clone(&it.map).closed(binning.map().is_closed_left())),
-            ..it
-        };
-        let bins = bins.map(closed);
+        let bins = self.binning(feature)?.given(rule);
         self.recounted(&[bins.map_err(|error| error.in_column(feature))?], table, action, reason)
     }
 
@@ -118,7 +104,19 @@ impl Model {
 }
 
 impl Binning {
-    fn recounted(
+    /// The bins of another rule, which must leave none of these levels out.
+    pub(super) fn given(&self, rule: Rule) -> Result<GivenBins> {
+        let bins = GivenBins::new(self.feature(), self.dtype(), self.options(), rule)?;
+        let is_omitted = |level: &&Value| {
+            bins.map.rule().kind() == Kind::Categorical
+                && bins.map.slot_of_level(level, self.dtype()) == bins.map.unseen_slot()
+        };
+        refuse_omitted(self.groups().iter().flatten().filter(is_omitted))?;
+        let map = BinMap::clone(&bins.map).closed(self.map().is_closed_left());
+        Ok(GivenBins { map: Arc::new(map), ..bins })
+    }
+
+    pub(super) fn recounted(
         &self,
         bins: &GivenBins,
         mut record: Record,

@@ -1,17 +1,19 @@
 //! Finds the best cut inside one bin.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use crate::bins::Rule;
+use crate::bins::{Rule, UnseenValues};
 use crate::count::{CodedTable, Table};
 use crate::data::{DataType, Kind, Value};
 use crate::engine::Bins;
 use crate::engine::stages::Prefix;
+use crate::engine::stages::prebins::opening;
 use crate::engine::{Binner, Partition, Settings, Task};
 use crate::fit::Study;
 use crate::model::{Action, Binning, Model};
 use crate::options::{Options, Trend};
-use crate::summary::Detail;
+use crate::summary::{Atoms, Detail, Probe, Summary};
 use crate::target::Coding;
 use crate::util::error::fail;
 use crate::util::{Error, Result};
@@ -36,15 +38,45 @@ impl Model {
         binning.map().check_dtype(columns[0].dtype())?;
         let is_text =
             binning.map().has_words_among_numbers() && *columns[0].dtype() == DataType::Text;
-        let study = study(
+        let mut study = study(
             binning,
             bin,
             if is_text { &DataType::Float } else { columns[0].dtype() },
             target.coding(),
         )?;
-        let halves = study.run(&columns[0], target, table.watch)?;
-        self.with_rule(feature, rule_with(binning, bin, &halves)?, table, Action::Split, reason)
+        study.read(&columns[0], target, table.watch)?;
+        // Atoms that end at the cuts hold the new counts, unless the bins read values otherwise.
+        let has_counts =
+            binning.kind() == Kind::Numerical && !is_text && !binning.map().is_closed_left();
+        let summary = study.summary().filter(|_| has_counts).cloned();
+        let rule = rule_with(binning, bin, &study.finish(table.watch)?)?;
+        let Some(summary) = summary else {
+            return self.with_rule(feature, rule, table, Action::Split, reason);
+        };
+        let split = binning.counted_from(summary, rule, reason);
+        self.replacing([split.map_err(|error| error.in_column(feature))?])
     }
+}
+
+impl Binning {
+    /// These bins after a split, with the counts of a summary in which no atom lies across a cut.
+    fn counted_from(&self, summary: Summary, rule: Rule, reason: Option<&str>) -> Result<Self> {
+        let (bins, Summary { atoms, mut reserved, .. }) = (self.given(rule)?, summary);
+        let inner = bins.map.rule().cuts().iter().map(|cut| up_to(&atoms, cut));
+        let ends: Vec<usize> = [0].into_iter().chain(inner).chain([atoms.len()]).collect();
+        // A summary lists the missing rows first, and a map last.
+        reserved.rotate_left(1);
+        let regular = ends.array_windows().map(|[from, to]| atoms.counts_between(*from, *to));
+        let mut slots: Vec<_> = regular.chain(reserved).collect();
+        let shift = atoms.coding().info.centre - self.target().centre;
+        slots.iter_mut().for_each(|counts| counts.recentre(shift));
+        let record = bins.record(self.target(), &atoms.coding().periods, slots);
+        self.recounted(&bins, record, &UnseenValues::default(), Action::Split, reason)
+    }
+}
+
+fn up_to(atoms: &Atoms, cut: &Value) -> usize {
+    atoms.up_to_key(atoms.dtype().key_at_most(cut))
 }
 
 /// A fit of two bins, of which the first holds the first part of `bin`.
@@ -57,7 +89,7 @@ fn study(binning: &Arc<Binning>, bin: usize, dtype: &DataType, coding: &Coding) 
         ..binning.options().clone()
     };
     let settings = Settings::with_binner(options, dtype, Arc::new(Splitter(binning.clone(), bin)))?;
-    Ok(Study::new(binning.feature(), settings, coding))
+    Ok(Study::new(binning.feature(), settings, coding).gathering())
 }
 
 fn rule_with(binning: &Binning, bin: usize, halves: &Binning) -> Result<Rule> {
@@ -92,15 +124,18 @@ impl Binner for Splitter {
     }
 
     fn detail(&self) -> Detail {
-        Detail::Distinct
+        Detail::Probed
+    }
+
+    fn probes(&self, task: &Task) -> Vec<Probe> {
+        let cuts = self.0.cuts().iter().filter_map(|cut| task.atoms.dtype().key_at_most(cut));
+        cuts.map(Probe::Edge).chain(opening(task.atoms, self.inside(task.atoms))).collect()
     }
 
     fn partition(&self, task: &Task) -> Result<Partition> {
-        let (Self(binning, bin), atoms) = (self, task.atoms);
+        let (Self(binning, _), atoms) = (self, task.atoms);
         if atoms.kind() == Kind::Numerical {
-            let up_to = |cut: &Value| atoms.up_to_key(atoms.dtype().key_at_most(cut));
-            let (lower, upper) = binning.map().bounds(*bin);
-            let inside = lower.map_or(0, up_to)..upper.map_or(atoms.len(), up_to);
+            let inside = self.inside(atoms);
             let round = binning.options().constraints.round_cuts();
             let round_cut = |start: usize| {
                 let [below, above] = [atoms.keys()[start - 1][1], atoms.keys()[start][0]]
@@ -123,6 +158,12 @@ impl Binner for Splitter {
 }
 
 impl Splitter {
+    /// The numerical atoms that end within the bin.
+    fn inside(&self, atoms: &Atoms) -> Range<usize> {
+        let (lower, upper) = self.0.map().bounds(self.1);
+        lower.map_or(0, |cut| up_to(atoms, cut))..upper.map_or(atoms.len(), |cut| up_to(atoms, cut))
+    }
+
     /// The bin's levels in their given order, or else by WoE, with the rare ones ranked as one.
     fn ranked_levels(&self, task: &Task) -> Vec<Vec<usize>> {
         let (Self(binning, bin), atoms) = (self, task.atoms);

@@ -6,7 +6,6 @@ use crate::data::Kind;
 use crate::engine::{Bins, Task};
 use crate::options::Trend;
 use crate::stats::Measure;
-use crate::util::threads;
 
 /// One bin of a [`Draft`].
 #[derive(Clone, Debug)]
@@ -124,9 +123,9 @@ impl<'t> Draft<'t> {
         let classes = task.measure.totals().len();
         let part = |pair: &[usize]| Part {
             first: pair[0],
-            lanes: SmallVec::from_slice(&task.atoms.sum(pair[0]..pair[1])[..classes]),
+            lanes: task.atoms.sum_between(pair[0], pair[1]).take(classes).collect(),
         };
-        let parts = threads::map_if_long(count, edges.windows(2), part);
+        let parts = edges.windows(2).map(part).collect();
         Self { task, trend, class: classes - 1, parts, joined: Vec::new() }
     }
 

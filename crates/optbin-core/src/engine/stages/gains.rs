@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::costs::bits;
-use super::{Prefix, lowest};
+use super::{Prefix, Totals, lowest};
 
 /// A boundary, and the bits that cutting there saves within its interval: rows times gain.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct Cut {
 }
 
 /// The non-events and events between two boundaries.
-pub fn classes(cells: &Prefix, from: usize, to: usize) -> [f64; 2] {
+pub fn classes(cells: &Prefix<impl Totals>, from: usize, to: usize) -> [f64; 2] {
     [0, 1].map(|lane| cells.lane(from, to, lane))
 }
 
@@ -25,18 +25,26 @@ pub fn classes(cells: &Prefix, from: usize, to: usize) -> [f64; 2] {
 /// The gain is convex in the class counts to the left of a cut, so over a range of boundaries it
 /// is at most its value at the corners of their box. Only ranges that may hold the next best cut
 /// are halved.
-pub fn by_gain(cells: &Prefix, from: usize, to: usize, min_rows: f64) -> impl Iterator<Item = Cut> {
+pub fn by_gain(
+    cells: &Prefix<impl Totals>,
+    from: usize,
+    to: usize,
+    min_rows: f64,
+) -> impl Iterator<Item = Cut> {
     let whole = bits(&classes(cells, from, to));
-    let saved = move |at: [usize; 2]| {
-        let left = [0, 1].map(|lane| cells.lane(from, at[lane], lane));
-        let right = [0, 1].map(|lane| cells.lane(at[lane], to, lane));
+    let counts = move |at: usize| [0, 1].map(|lane| cells.count(at, lane));
+    let (start, end) = (counts(from), counts(to));
+    let saved = move |at: [f64; 2]| {
+        let left = [0, 1].map(|lane| (at[lane] - start[lane]) * cells.unit(lane));
+        let right = [0, 1].map(|lane| (end[lane] - at[lane]) * cells.unit(lane));
         (whole - (bits(&left) + bits(&right))).max(0.0)
     };
     // Gains are never negative, so their bits sort as they do.
     let range = move |low: usize, high: usize| {
-        let corners = || [[low, low], [low, high], [high, low], [high, high]].map(saved);
+        let (least, most) = (counts(low), counts(high));
+        let corners = || [least, [least[0], most[1]], [most[0], least[1]], most].map(saved);
         let bound = || corners().into_iter().fold(0.0, f64::max) + 1e-13 * whole;
-        let most = if low == high { saved([low, low]) } else { bound() };
+        let most = if low == high { saved(least) } else { bound() };
         ((most + 0.0).to_bits(), Reverse(low), high)
     };
     let low = cells.after(from, min_rows).max(from + 1);
@@ -57,7 +65,7 @@ pub fn by_gain(cells: &Prefix, from: usize, to: usize, min_rows: f64) -> impl It
 /// Adds cuts to `cuts` until there are `bins` bins. Each interval proposes its best cut that
 /// leaves `min_rows` on each side; of those that `accepts(from, cut, to)`, the best is made.
 pub fn split(
-    cells: &Prefix,
+    cells: &Prefix<impl Totals>,
     mut cuts: Vec<usize>,
     bins: usize,
     min_rows: f64,

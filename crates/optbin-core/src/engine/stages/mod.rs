@@ -27,4 +27,5 @@ pub use divergence::Divergence;
 pub use draft::{Draft, Part, Scale, lowest};
 pub use merge::{ALL_PAIRS, Pick};
 pub use prebins::Span;
-pub use prefix::Prefix;
+pub(crate) use prefix::first;
+pub use prefix::{Prefix, Totals, Written};

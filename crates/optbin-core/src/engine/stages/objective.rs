@@ -32,7 +32,10 @@ pub(crate) fn segment(
         (Some(Objective::Likelihood), _) => measure.gain(lanes),
         (_, TargetKind::Continuous) => last.woe.abs(),
         (_, TargetKind::Binary) => last.iv,
-        (_, TargetKind::Multiclass) => measure.iv(lanes, bins),
+        (_, TargetKind::Multiclass) => {
+            let others = (0..measure.outputs() - 1).map(|at| measure.evidence(lanes, at, bins).iv);
+            others.sum::<f64>() + last.iv
+        }
     };
     Segment { score, level: last.woe }
 }

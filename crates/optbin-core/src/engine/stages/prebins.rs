@@ -3,7 +3,7 @@
 //! Each function asks the summary for no more than its cuts need, so that a column of any length
 //! is cut exactly in bounded memory. Those that say so need every distinct value.
 
-use super::Prefix;
+use super::{Prefix, Totals};
 use crate::engine::Task;
 use crate::summary::{Atoms, Probe};
 
@@ -109,7 +109,7 @@ pub fn at_values(atoms: &Atoms, values: impl IntoIterator<Item = f64>) -> Prebin
 }
 
 /// The atom that holds the row of a zero-based rank.
-pub fn atom_at(prefix: &Prefix, rank: f64) -> usize {
+pub fn atom_at(prefix: &Prefix<impl Totals>, rank: f64) -> usize {
     prefix.after(0, rank + 1.0).clamp(1, prefix.len()) - 1
 }
 
@@ -117,7 +117,7 @@ pub fn atom_at(prefix: &Prefix, rank: f64) -> usize {
 ///
 /// # Errors
 /// The atoms that hold those ranks, while they hold several values.
-pub fn quantiles_of(atoms: &Atoms, prefix: &Prefix, parts: usize) -> Prebins {
+pub fn quantiles_of(atoms: &Atoms, prefix: &Prefix<impl Totals>, parts: usize) -> Prebins {
     let last = prefix.rows(0, prefix.len()) - 1.0;
     // A quantile lies between two rows, so the lower one alone decides which rows it parts.
     let lower = (1..parts).map(|part| atom_at(prefix, (last * part as f64 / parts as f64).floor()));

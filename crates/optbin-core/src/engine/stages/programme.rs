@@ -16,7 +16,7 @@ use crate::util::simd::vectorised;
 use crate::util::{Result, Watch};
 
 /// A run of cells as a bin.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment {
     /// What the bin adds to the objective.
     pub score: f64,
@@ -167,10 +167,26 @@ fn raise<const K: usize>(best: &mut Scores<K>, scores: &Scores<K>, penalty: f64)
 
 /// A bin, with the best partitions that end in it.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Step<const K: usize> {
+    /// The score with no bins, which is minus infinity. It lies here so that `shifted` is one load.
+    of_none: f64,
     scores: Scores<K>,
     level: f64,
     start: usize,
+}
+
+impl<const K: usize> Step<K> {
+    #[inline(always)]
+    fn new(scores: Scores<K>, level: f64, start: usize) -> Self {
+        Self { of_none: f64::NEG_INFINITY, scores, level, start }
+    }
+
+    /// The best score with 0, 1, … bins, to which a following bin adds its own.
+    #[inline(always)]
+    fn shifted(&self) -> Scores<K> {
+        std::array::from_fn(|k| if k == 0 { self.of_none } else { self.scores[k - 1] })
+    }
 }
 
 /// For each boundary, the bins that end there.
@@ -191,6 +207,15 @@ impl<const K: usize> Stairs<K> {
     #[inline(always)]
     fn at(&self, boundary: usize) -> &[Step<K>] {
         &self.steps[self.firsts[boundary]..self.firsts[boundary + 1]]
+    }
+
+    /// Adds a step to the open boundary, unless no partition ends in it.
+    #[inline(always)]
+    fn push(&mut self, step: Step<K>) {
+        // Such steps come at random, so each is written and only the length depends on it.
+        let is_reached = step.scores.iter().fold(false, |any, it| any | (*it != f64::NEG_INFINITY));
+        self.steps.push(step);
+        self.steps.truncate(self.steps.len() - usize::from(!is_reached));
     }
 
     /// Leaves the open boundary one step, with the best of all. A free shape needs no more.
@@ -248,20 +273,23 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
         Self { problem, sign, gap, turns, sorted, stairs, ending: Vec::with_capacity(cells) }
     }
 
-    /// The best partitions that a bin may follow by a rise (side 0) or a fall (side 1).
+    /// The best partitions of 0, 1, … bins that a bin may follow by a rise (side 0) or a fall (side 1).
     #[inline(always)]
     fn before(&self, side: usize, from: usize, to: usize, level: f64) -> Scores<K> {
         let steps = self.stairs[side].at(from);
         let highest = if side == 0 { level } else { -level } - self.gap;
         let mut best = [f64::NEG_INFINITY; K];
+        if from == 0 {
+            return std::array::from_fn(|k| if k == 0 { 0.0 } else { f64::NEG_INFINITY });
+        }
         if self.sorted {
             let below = steps.partition_point(|step| step.level <= highest);
-            return steps[..below].last().map_or(best, |step| step.scores);
+            return steps[..below].last().map_or(best, Step::shifted);
         }
         if self.problem.checks_pairs() {
             for step in steps {
                 let mut better = best;
-                raise(&mut better, &step.scores, 0.0);
+                raise(&mut better, &step.shifted(), 0.0);
                 if step.level <= highest
                     && better != best
                     && self.problem.may_follow(step.start, from, to)
@@ -274,7 +302,7 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
         for step in steps {
             // Looking the penalty up keeps an unpredictable branch out of the loop.
             let penalty = [f64::NEG_INFINITY, 0.0][usize::from(step.level <= highest)];
-            raise(&mut best, &step.scores, penalty);
+            raise(&mut best, &step.shifted(), penalty);
         }
         best
     }
@@ -282,14 +310,9 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
     /// The best partitions that end with a bin and reach it on the given side.
     #[inline(always)]
     fn ending_with(&self, side: usize, from: usize, to: usize, segment: Segment) -> Scores<K> {
-        let before = self.before(side, from, to, segment.level);
-        // Rotating, and not shifting, keeps every lane in use and the scores in one register.
-        let mut scores: Scores<K> = std::array::from_fn(|k| {
-            before[(k + K - 1) % K] + segment.score + if k == 0 { f64::NEG_INFINITY } else { 0.0 }
-        });
-        if from == 0 {
-            std::hint::cold_path();
-            scores[0] = segment.score;
+        let mut scores = self.before(side, from, to, segment.level);
+        for score in &mut scores {
+            *score += segment.score;
         }
         scores
     }
@@ -315,10 +338,10 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
         }
         for &(start, segment) in &self.ending {
             let mut scores = self.ending_with(0, start, to, segment);
-            self.stairs[0].steps.push(Step { scores, level: segment.level, start });
+            self.stairs[0].push(Step::new(scores, segment.level, start));
             if self.turns {
                 raise(&mut scores, &self.ending_with(1, start, to, segment), 0.0);
-                self.stairs[1].steps.push(Step { scores, level: -segment.level, start });
+                self.stairs[1].push(Step::new(scores, -segment.level, start));
             }
         }
         for stairs in &mut self.stairs[..=usize::from(self.turns)] {
@@ -375,7 +398,7 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
             let from = from.expect("some bin gave the score");
             let segment = self.segment(from, to).expect("the bin was allowed before");
             side = usize::from(self.ending_with(0, from, to, segment)[k] != score && side == 1);
-            score = self.before(side, from, to, segment.level)[k - 1];
+            score = self.before(side, from, to, segment.level)[k];
             (cuts[k - 1], after, to) = (from, Some((to, segment.level)), from);
         }
         cuts

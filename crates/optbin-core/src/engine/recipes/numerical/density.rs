@@ -10,7 +10,7 @@ use crate::engine::stages::costs::{loss, rate_gap};
 use crate::engine::stages::prebins::{Prebins, atom_at, quantiles_of, wanted, within_span};
 use crate::engine::stages::recipe::distinct;
 use crate::engine::stages::trend::{centres, left, slope};
-use crate::engine::stages::{Prefix, Span};
+use crate::engine::stages::{Prefix, Span, Totals};
 use crate::summary::Atoms;
 use crate::util::threads;
 
@@ -106,7 +106,7 @@ fn cells(atoms: &Atoms, span: Span) -> impl ExactSizeIterator<Item = Range<usize
 /// The distinct values at which the density is below that at both neighbours, lowest first.
 fn minima(task: &Task, span: Span) -> Prebins {
     let atoms = task.atoms;
-    let (grid, prefix) = (Grid::new(atoms, span), Prefix::new(atoms));
+    let (grid, prefix) = (Grid::new(atoms, span), Prefix::sparse(atoms));
     let rows = prefix.rows(0, prefix.len());
     let quartile = |at: f64| place(atoms, span, atom_at(&prefix, (rows * at / 4.0).floor()));
     let iqr = Some(quartile(3.0) - quartile(1.0)).filter(|iqr| *iqr > 0.0).unwrap_or(LAST);
@@ -138,7 +138,9 @@ fn minima(task: &Task, span: Span) -> Prebins {
 fn landmarks(task: &Task, span: Span, degree: usize) -> Prebins {
     let (atoms, grid) = (task.atoms, Grid::new(task.atoms, span));
     let bandwidth = grid.bandwidth(grid.sd).max((degree + 1) as f64 / 2.0);
-    let fits: Vec<Vec<f64>> = local_fits(&grid.counts, bandwidth, degree);
+    let of_points = |points| local_fits(&grid.counts, points, bandwidth, degree);
+    let halves = threads::map_if_long(atoms.len(), threads::runs(POINTS, POINTS / 2), of_points);
+    let fits: Vec<Vec<f64>> = halves.into_iter().flatten().collect();
     let slopes: Vec<f64> = fits.iter().map(|terms| terms[1]).collect();
     let curvature = |at: usize| match fits[at].get(2) {
         Some(term) => *term,
@@ -154,12 +156,17 @@ fn landmarks(task: &Task, span: Span, degree: usize) -> Prebins {
     let mut starts = crossings(&slopes, |before| before < 0.0);
     starts.extend(crossings(&curvatures, |_| true));
     starts.extend(crossings(&slopes, |before| before > 0.0));
-    spaced(task, &Prefix::new(atoms), starts.into_iter(), (grid.rows / 10.0) as usize)
+    spaced(task, &Prefix::sparse(atoms), starts.into_iter(), (grid.rows / 10.0) as usize)
 }
 
-/// About each grid point, the coefficients of a polynomial in distance over bandwidth, fitted to
+/// About some grid points, the coefficients of a polynomial in distance over bandwidth, fitted to
 /// the counts within four bandwidths under Gaussian weights.
-fn local_fits(counts: &[f64; POINTS], bandwidth: f64, degree: usize) -> Vec<Vec<f64>> {
+fn local_fits(
+    counts: &[f64; POINTS],
+    points: Range<usize>,
+    bandwidth: f64,
+    degree: usize,
+) -> Vec<Vec<f64>> {
     let reach = (4.0 * bandwidth) as usize;
     // Every window clear of the ends has the same design, and so the same filters.
     let mut last = (None, Vec::new());
@@ -172,7 +179,7 @@ fn local_fits(counts: &[f64; POINTS], bandwidth: f64, degree: usize) -> Vec<Vec<
         }
         last.1.iter().map(|filter| dot(filter, &counts[at - before..])).collect()
     };
-    (0..POINTS).map(fit).collect()
+    points.map(fit).collect()
 }
 
 /// For each coefficient, the vector whose product with the counts gives it: the rows of R⁻¹QᵀW½,
@@ -211,7 +218,7 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 /// those within half a pre-bin of one taken, or with a rare bin's rows on one side.
 fn spaced(
     task: &Task,
-    prefix: &Prefix,
+    prefix: &Prefix<impl Totals>,
     landmarks: impl Iterator<Item = usize>,
     most: usize,
 ) -> Prebins {

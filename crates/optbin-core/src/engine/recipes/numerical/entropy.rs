@@ -10,7 +10,7 @@ use crate::engine::stages::gains::{Cut, by_gain, classes, split};
 use crate::engine::stages::prebins::{blocks, quantiles};
 use crate::engine::stages::recipe::{probed, settled};
 use crate::engine::stages::trend::{closest, keep_half, left, slope};
-use crate::engine::stages::{Draft, Prefix};
+use crate::engine::stages::{Draft, Prefix, Totals};
 use crate::engine::{Binner, Partition, Task};
 use crate::options::Trend;
 use crate::summary::{Detail, Probe};
@@ -57,7 +57,7 @@ impl Binner for TopGains {
     }
 
     fn partition(&self, task: &Task) -> Result<Partition> {
-        let (cells, options) = (Prefix::new(task.atoms), task.options);
+        let (cells, options) = (Prefix::sparse(task.atoms), task.options);
         let most = options.max_n_prebins.map_or(usize::MAX, |bins| bins - 1);
         let top: Vec<_> =
             by_gain(&cells, 0, cells.len(), 0.0).take(most).map(|cut| cut.at).collect();
@@ -97,26 +97,28 @@ impl Binner for FayyadIrani {
     }
 
     fn partition(&self, task: &Task) -> Result<Partition> {
-        let cuts_in = |cells: &Prefix| {
-            let passes = |from, cut, to| is_worth_describing(cells, from, cut, to);
-            let accepted = split(cells, Vec::new(), task.options.max_bins, task.min_rows, passes);
-            split(cells, accepted, task.options.min_bins, task.min_rows, |_, _, _| true)
-        };
         let starts = if self.coarse {
             let prebins = Draft::of_intervals(task, &settled(quantiles(task))?, Trend::None);
             let edges = [&[0], &prebins.starts()[..], &[task.atoms.len()]].concat();
             let cells =
                 Prefix::of_groups(task.atoms, edges.windows(2).map(|ends| ends[0]..ends[1]));
-            cuts_in(&cells).into_iter().map(|cut| edges[cut]).collect()
+            accepted_cuts(task, &cells).into_iter().map(|cut| edges[cut]).collect()
         } else {
-            cuts_in(&Prefix::new(task.atoms))
+            accepted_cuts(task, &Prefix::sparse(task.atoms))
         };
         Draft::run(task, &starts, |bins| bins.repair(closest, |_| Trend::Monotonic))
     }
 }
 
+/// The cuts that pass the test, and then the best others that `min_bins` asks for.
+fn accepted_cuts(task: &Task, cells: &Prefix<impl Totals>) -> Vec<usize> {
+    let passes = |from, cut, to| is_worth_describing(cells, from, cut, to);
+    let accepted = split(cells, Vec::new(), task.options.max_bins, task.min_rows, passes);
+    split(cells, accepted, task.options.min_bins, task.min_rows, |_, _, _| true)
+}
+
 /// The test of Fayyad and Irani: a cut must save more bits than it takes to describe.
-fn is_worth_describing(cells: &Prefix, from: usize, cut: Cut, to: usize) -> bool {
+fn is_worth_describing(cells: &Prefix<impl Totals>, from: usize, cut: Cut, to: usize) -> bool {
     // The number of classes present, and that times the entropy.
     let measure = |from, to| {
         let lanes = classes(cells, from, to);

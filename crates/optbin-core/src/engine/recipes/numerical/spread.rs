@@ -1,5 +1,8 @@
 //! Engines whose first cuts follow the spread of the values.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use crate::engine::Task;
 use crate::engine::catalogue::Entry;
 use crate::engine::recipes::{FOR_NUMBERS, convergence_threshold, max_iterations};
@@ -76,30 +79,24 @@ pub const KMB: Entry = Entry {
 /// step costs a search for each centre.
 fn clusters(task: &Task, span: Span, steps: u64, threshold: f64) -> Prebins {
     let (atoms, parts) = (task.atoms, wanted(task)?);
-    let mut totals: Vec<[f64; 2]> = threads::filled(atoms.len() + 1, |boundaries, terms| {
-        let own = boundaries.start.saturating_sub(1)..boundaries.end - 1;
-        let skipped = terms.len() - own.len();
-        for (term, (value, rows)) in terms[skipped..].iter_mut().zip(atoms.points(own)) {
-            let share = span.share(value);
-            if share.is_finite() {
-                *term = [rows, rows * share];
-            }
-        }
-    });
-    // One thread adds, as sums of floats depend on their order.
-    totals.iter_mut().fold([0.0; 2], |before, term| {
-        *term = [before[0] + term[0], before[1] + term[1]];
-        *term
-    });
+    let terms = |own: Range<usize>| {
+        atoms.points(own).map(|(value, rows)| match span.share(value) {
+            share if share.is_finite() => [rows, rows * share],
+            _ => [0.0; 2],
+        })
+    };
+    let marks = running_totals(atoms.len(), |own| terms(own).collect());
+    let totals = |end: &usize| terms(end / STRIDE * STRIDE..*end).fold(marks[end / STRIDE], plus);
     let between = |centres: &[f64]| -> Vec<usize> {
-        centres.windows(2).map(|two| atoms.up_to(span.at(two[0] + two[1], 2.0))).collect()
+        atoms.up_to_each(centres.windows(2).map(|two| span.at(two[0] + two[1], 2.0)))
     };
     let mut centres: Vec<f64> = (0..parts).map(|at| (at as f64 + 0.5) / parts as f64).collect();
     for _ in (0..steps).take_while(|_| task.watch.check().is_ok()) {
         let edges = [&[0], &between(&centres)[..], &[atoms.len()]].concat();
+        let totals: Vec<[f64; 2]> = edges.iter().map(totals).collect();
         let (mut moved, mut next) = (0f64, Vec::with_capacity(centres.len()));
-        for (ends, centre) in edges.windows(2).zip(&centres) {
-            let [rows, sum] = [0, 1].map(|at| totals[ends[1]][at] - totals[ends[0]][at]);
+        for (ends, centre) in totals.windows(2).zip(&centres) {
+            let [rows, sum] = [0, 1].map(|at| ends[1][at] - ends[0][at]);
             if rows > 0.0 {
                 next.push(sum / rows);
                 moved = moved.max((sum / rows - centre).abs());
@@ -111,4 +108,53 @@ fn clusters(task: &Task, span: Span, steps: u64, threshold: f64) -> Prebins {
         }
     }
     Ok(between(&centres))
+}
+
+/// Terms from one running total to the next.
+const STRIDE: usize = 8;
+
+fn plus(sum: [f64; 2], term: [f64; 2]) -> [f64; 2] {
+    [sum[0] + term[0], sum[1] + term[1]]
+}
+
+/// The sum before every [`STRIDE`]-th of some terms. Threads find the terms of a run each. They
+/// then add them in turn, as sums of floats depend on their order.
+fn running_totals(
+    len: usize,
+    terms: impl Fn(Range<usize>) -> Vec<[f64; 2]> + Sync,
+) -> Vec<[f64; 2]> {
+    let runs = threads::runs(len, threads::MORSEL / 2);
+    let ends = vec![OnceLock::new(); runs.len()];
+    let add = |(at, run): (usize, Range<usize>)| {
+        let terms = terms(run);
+        // Runs are handed out in order, so the one before is under way.
+        let mut sum = at.checked_sub(1).map_or([0.0; 2], |before| *ends[before].wait());
+        let mut marks = Vec::with_capacity(terms.len() / STRIDE + 1);
+        for terms in terms.as_chunks::<STRIDE>().0 {
+            marks.push(sum);
+            sum = terms.iter().copied().fold(sum, plus);
+        }
+        // Every run but the last is of whole strides, and the next one starts with this sum.
+        marks.extend((at + 1 == ends.len()).then_some(sum));
+        ends[at].get_or_init(|| sum);
+        marks
+    };
+    threads::map(runs.enumerate(), add).concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_add_terms_as_one_loop_does() {
+        let term = |at: usize| [0.1, (at as f64).sin()];
+        let len = 3 * threads::MORSEL + 5;
+        let marks = running_totals(len, |run| run.map(term).collect());
+        let mut sum = [0.0; 2];
+        for at in 0..len {
+            assert!(at % STRIDE != 0 || marks[at / STRIDE] == sum);
+            sum = plus(sum, term(at));
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Which boundaries the programme tries, when there are too many to try them all.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::curve::Curve;
@@ -10,6 +12,7 @@ use crate::engine::stages::Prefix;
 use crate::options::{DEFAULT_CUTOFF, Trend};
 use crate::stats::EVIDENCE_NATS;
 use crate::target::TargetKind;
+use crate::util::threads;
 
 /// Classes of a multiclass target that propose cuts, the largest first.
 const CLASSES: usize = 8;
@@ -87,6 +90,8 @@ pub(super) struct Proposer<'p> {
     curves: Vec<Curve>,
     /// The cells that outweigh both neighbours together. Their rate is often unlike theirs.
     heavy: Vec<usize>,
+    /// The best cut of each range that has been searched. Most bins stay from round to round.
+    known: RefCell<BTreeMap<[usize; 2], Option<usize>>>,
 }
 
 impl<'p> Proposer<'p> {
@@ -102,7 +107,12 @@ impl<'p> Proposer<'p> {
             let own = weights[at + 1] - weights[*at];
             own > least && 2.0 * own > weights[cells.min(at + 2)] - weights[at.saturating_sub(1)]
         };
-        Self { scoring, curves, heavy: (0..cells).filter(is_heavy).collect() }
+        Self {
+            scoring,
+            curves,
+            heavy: (0..cells).filter(is_heavy).collect(),
+            known: RefCell::default(),
+        }
     }
 
     /// The curve's splits alone do well for a monotone IV with no further constraint.
@@ -292,14 +302,29 @@ impl<'p> Proposer<'p> {
         best.into_iter().flat_map(|(_, run)| run).collect()
     }
 
-    /// The cut of `from..to` that scores best, by the objective itself.
-    fn best_cut(&self, from: usize, to: usize) -> Option<usize> {
-        let (scoring, bins) = (self.scoring, self.scoring.task.options.max_bins);
-        let score =
-            |from, to| scoring.allows(from, to).then(|| scoring.segment(from, to, bins).score);
-        let scored =
-            self.roomy(from, to).filter_map(|cut| Some((score(from, cut)? + score(cut, to)?, cut)));
-        scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, cut)| cut)
+    /// The cut of each range that scores best, by the objective itself.
+    fn best_cuts(&self, ranges: &[[usize; 2]]) -> Vec<usize> {
+        let (Scoring { task, prefix, demands }, mut known) =
+            (self.scoring, self.known.borrow_mut());
+        let new = ranges.iter().filter(|range| !known.contains_key(*range));
+        let new: Vec<_> = new.map(|&[from, to]| ([from, to], self.roomy(from, to))).collect();
+        let list = &demands.list;
+        let best = |([from, to], cuts): ([usize; 2], Range<usize>)| {
+            // Demands remember a period, so each thread has its own.
+            let scoring = Scoring { task, prefix, demands: &Demands::of(list.clone()) };
+            let bins = task.options.max_bins;
+            let score =
+                |from, to| scoring.allows(from, to).then(|| scoring.segment(from, to, bins).score);
+            let scored = cuts.filter_map(|cut| Some((score(from, cut)? + score(cut, to)?, cut)));
+            let best = scored.reduce(|best, next| if next.0 > best.0 { next } else { best });
+            ([from, to], best.map(|(_, cut)| cut))
+        };
+        // Only several classes are work enough to wake a thread.
+        match task.measure.outputs() {
+            1 => known.extend(new.into_iter().map(best)),
+            _ => known.extend(threads::map(new.into_iter(), best)),
+        }
+        ranges.iter().filter_map(|range| known[range]).collect()
     }
 
     /// Cuts that may improve on a partition: each bin's sharpest split, each cut's best place
@@ -319,9 +344,6 @@ impl<'p> Proposer<'p> {
                 {
                     found.extend(curve.sharpest(from, to, roomy.clone(), sign));
                 }
-                if !self.is_plain(shape, effort) {
-                    found.extend(self.best_cut(from, to));
-                }
             }
         }
         for bound in &bounds {
@@ -329,6 +351,8 @@ impl<'p> Proposer<'p> {
             found.extend(prefix.before(*bound, min_rows));
         }
         if !self.is_plain(shape, effort) {
+            let ranges = |span| bounds.windows(span).map(move |run| [run[0], run[span - 1]]);
+            found.extend(self.best_cuts(&ranges(3).chain(ranges(2)).collect::<Vec<_>>()));
             // Cuts that hold each other in place can only move together.
             found.extend(cuts.iter().flat_map(|cut| cut.saturating_sub(REACH)..=cut + REACH));
         }

@@ -5,6 +5,7 @@ mod candidates;
 mod curve;
 mod demands;
 mod levels;
+mod plain_iv;
 mod relax;
 mod scoring;
 mod search;

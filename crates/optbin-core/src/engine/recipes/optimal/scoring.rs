@@ -1,6 +1,7 @@
 //! What a run of cells is worth as a bin, and which runs the programme may use.
 
 use super::demands::Demands;
+use super::plain_iv::PlainIv;
 use crate::engine::Task;
 use crate::engine::stages::programme::{Problem, Segment};
 use crate::engine::stages::{Prefix, objective};
@@ -113,9 +114,16 @@ pub(super) struct Candidates<'c> {
     pub bins: usize,
     /// Whether neighbours are tested.
     pub pairs: bool,
+    pub plain: Option<PlainIv>,
 }
 
 impl Candidates<'_> {
+    /// The bin between two boundaries of the cells, if it is allowed at whatever size.
+    #[inline(never)]
+    fn scored(&self, from: usize, to: usize) -> Option<Segment> {
+        self.scoring.allows(from, to).then(|| self.scoring.segment(from, to, self.bins))
+    }
+
     /// Whether all neighbours of a partition pass their tests.
     pub fn passes(&self, cuts: &[usize]) -> bool {
         self.scoring.demands.list.is_empty()
@@ -135,13 +143,20 @@ impl Problem for Candidates<'_> {
     fn segment(&self, from: usize, to: usize) -> Option<Segment> {
         let Scoring { prefix, demands, .. } = self.scoring;
         let lone = from == 0 && to == self.cells();
-        let (from, to) = (self.boundaries[from], self.boundaries[to]);
-        let is_small =
-            prefix.rows(from, to) < self.min_rows && !lone && !demands.small.contains(&[from, to]);
-        if is_small || !self.scoring.allows(from, to) {
+        let (start, end) = (self.boundaries[from], self.boundaries[to]);
+        if prefix.rows(start, end) < self.min_rows
+            && !lone
+            && !demands.small.contains(&[start, end])
+        {
             return None;
         }
-        Some(self.scoring.segment(from, to, self.bins))
+        if let Some(plain) = &self.plain
+            && let Some(segment) = plain.segment(from, to)
+        {
+            debug_assert_eq!(Some(segment), self.scored(start, end));
+            return Some(segment);
+        }
+        self.scored(start, end)
     }
 
     fn rate(&self, from: usize, to: usize) -> f64 {

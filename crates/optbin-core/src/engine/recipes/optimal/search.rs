@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::candidates::{Effort, Proposer, quantiles};
+use super::plain_iv::PlainIv;
 use super::scoring::{Candidates, FEW_CELLS, Scoring};
 use crate::engine::stages::programme::{Solution, beats, solve};
 use crate::options::Trend;
@@ -266,6 +267,7 @@ impl<'s> Search<'s> {
         let mut problem = Candidates {
             scoring: self.scoring,
             pairs: false,
+            plain: PlainIv::new(self.scoring, boundaries),
             boundaries,
             shape,
             min_rows,

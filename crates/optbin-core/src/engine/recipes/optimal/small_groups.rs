@@ -1,10 +1,9 @@
 //! Lets the default size limit yield to a small group that it would hide.
 
-use std::ops::Range;
-
 use super::demands::Demands;
 use super::scoring::Scoring;
 use super::search::Search;
+use crate::engine::stages::first;
 use crate::engine::stages::programme::Solution;
 use crate::options::Trend;
 use crate::stats::EVIDENCE_NATS;
@@ -73,9 +72,14 @@ fn strongest(
     if task.min_rows <= least && !task.atoms.coding().sampling {
         return None;
     }
+    // Rows as they were counted are real ones, and quicker to read.
+    let are_real = !task.atoms.coding().sampling && std::ptr::eq(prefix, prefix.observed());
+    let real =
+        |from, to| if are_real { prefix.rows(from, to) } else { scoring.real_rows(from, to) };
     let room = |from: usize, to: usize| {
-        first(from + 1..to, |cut| scoring.real_rows(from, cut) >= least)
-            ..first(from + 1..to, |cut| scoring.real_rows(cut, to) < least)
+        first(from + 1..to, |cut| real(from, cut) >= least)..first(from + 1..to, |cut| {
+            real(cut, to) < least
+        })
     };
     let is_small = |&[from, to]: &[usize; 2]| {
         prefix.rows(from, to) < task.min_rows && scoring.real_rows(from, to) >= least
@@ -101,13 +105,4 @@ fn strongest(
             .filter_map(move |run| group(bin, run))
     };
     bounds.array_windows().flat_map(of_bin).max_by(|a, b| a.margin.total_cmp(&b.margin))
-}
-
-/// The first position of a range from which a test holds, or the range's end.
-fn first(Range { mut start, mut end }: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
-    while start < end {
-        let middle = start.midpoint(end);
-        if holds(middle) { end = middle } else { start = middle + 1 }
-    }
-    start
 }
