@@ -206,6 +206,25 @@ def test_special_values_move_into_a_bin_and_back(tmp_path):
     assert counts_of(named.move("x", "codes", into=2))[2] == (80, 90)
 
 
+@pytest.mark.parametrize(
+    ("bins", "groups", "value", "words"),
+    [
+        ([3, 4], {"-999, -888": [-999, -888]}, -888, "-999, -888 were merged"),
+        ([4, 5], {"-999": [-999], "-888": [-888, None]}, None, "and the missing values were"),
+    ],
+)
+def test_merged_special_values_stay_one_group(bins, groups, value, words):
+    merged = with_specials().merge("x", bins)
+    assert merged["x"].params["special_values"] == groups
+    assert counts_of(cut(S, [1, 2], special_values={"x": groups})) == counts_of(merged)
+    with pytest.raises(ValueError, match=f"column `x`.*{words}.*update"):
+        merged.move("x", value, into=None)
+    back = merged.move("x", value, into=0).move("x", value, into=None)
+    assert counts_of(back) == counts_of(merged)
+    parted = merged.update(rows(S), "x", special_values=[-999, -888])
+    assert counts_of(parted)[-3:] == [(25, 25), (15, 5), (30, 20)]
+
+
 def test_missing_values_that_the_fit_never_saw_can_be_given_a_bin(tmp_path):
     model = cut(N, [1, 2], unseen="error").move("x", math.nan, into=2).refit(rows(N))
     assert woe_on_every_path(model, [None, 3], tmp_path) == approx([0.784119] * 2, abs=1e-6)
@@ -239,6 +258,25 @@ def test_split_equals_brute_force(seed):
     split = model.split("x", data, 1)
     assert split["x"].cutpoints[::2] == [-0.5, 1]
     assert split.table()["iv"][1:3].sum() == approx(max(map(gain, np.unique(x[inside]))))
+
+
+@pytest.mark.parametrize("digits", [1, 8])
+@pytest.mark.parametrize("target_type", ["binary", "continuous"])
+def test_a_split_of_many_rows_counts_them_exactly(target_type, digits):
+    random = np.random.default_rng(digits)
+    x, weights = random.normal(size=90_000).round(digits), random.integers(0, 4, 90_000)
+    y = (random.random(len(x)) < 0.3 + 0.1 * np.sin(3 * x)) + 5 * (target_type == "continuous")
+    x[:900], x[900:1500] = np.nan, -999
+    data = pl.DataFrame({"x": x, "y": y, "w": weights})
+    options = {"weight_type": "frequency", "target_type": target_type, "special_values": [-999]}
+    model = optbin.obwoe(data, "y", weights="w", **options)
+    model = model.rebin("x", data, cutpoints=[-0.51234, 1.01234, 3.21])
+    split = model.split("x", data, 1)
+    cuts = split["x"].cutpoints
+    bins = np.select([np.isnan(x), x == -999], [6, 5], np.searchsorted(cuts, x))
+    assert -0.51234 < cuts[1] < 1.01234
+    assert split.table()["count"].to_list() == np.bincount(bins, weights).tolist()
+    assert split.table().equals(model.rebin("x", data, cutpoints=cuts).table())
 
 
 def test_split_prefers_a_cut_that_keeps_the_trend():

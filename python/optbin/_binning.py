@@ -92,14 +92,16 @@ class Binning:
         """Every setting as resolved, with the engine's own parameters."""
         options: dict[str, Any] = from_plain(self._core.params(), self._core.dtype())
         specials = options["special_values"]
-        if any(special["name"] is not None for special in specials):
-            options["special_values"] = {
-                it["name"]: it["values"] + [None] * it["missing"] for it in specials
-            }
+        groups = [it["values"] + [None] * it["missing"] for it in specials]
+        if all(it["name"] is None for it in specials) and all(len(it) == 1 for it in groups):
+            options["special_values"] = [value for (value,) in groups]
         else:
-            options["special_values"] = [
-                value for special in specials for value in special["values"]
+            # Only a named group can hold several values, so a merged one is named by them.
+            names = [
+                ", ".join(map(str, it["values"])) if it["name"] is None else it["name"]
+                for it in specials
             ]
+            options["special_values"] = dict(zip(names, groups, strict=True))
         return options
 
     def table(self, *, p_values: bool = False, frame: Library | None = None) -> Table:

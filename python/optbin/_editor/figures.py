@@ -88,7 +88,7 @@ class Feature:
     def reserved(self) -> list[Reserved]:
         if self.binning.type == "pair":
             return []
-        # `params` lists unnamed values one by one, even those that a merge has made one group.
+        # `params` names every group once a merge has made one, and `move` knows no such name.
         core = self.binning._core
         specials = from_plain(core.params()["special_values"], core.dtype())
         groups = [_special(**special) for special in specials]

@@ -148,6 +148,9 @@ impl Binning {
         let into = id.map(|id| self.regular_bin_at(id)).transpose()?;
         let special = value.map(|value| self.special_of(value)).transpose()?;
         let special = special.or(self.options().group_of_missing());
+        if into.is_none() {
+            self.refuse_unmerging(special)?;
+        }
         let mut record = self.record().clone();
         match record.reserved.iter_mut().find(|entry| entry.special == special) {
             Some(entry) => entry.into = into,
@@ -164,6 +167,25 @@ impl Binning {
             |bin| format!("moved {what} into {}", self.labels()[bin]),
         );
         logged(Some(self), record, Action::Move, change, reason)
+    }
+
+    /// A merge adds the counts of special values up, so only the rows can part them again.
+    fn refuse_unmerging(&self, special: Option<usize>) -> Result<()> {
+        let Some(group) = special.map(|at| &self.options().special_values[at]) else {
+            return Ok(());
+        };
+        let is_merged = group.name.is_none() && group.values.len() + usize::from(group.missing) > 1;
+        let mut entries = self.record().reserved.iter();
+        if is_merged && !entries.any(|entry| entry.special == special && entry.into.is_some()) {
+            fail!(
+                Option,
+                "{}{} were merged into one bin, which has no counts for each; to part them, search \
+                 again with update() and list them in special_values=",
+                self.reserved_name(special),
+                if group.missing { " and the missing values" } else { "" }
+            );
+        }
+        Ok(())
     }
 
     fn special_of(&self, value: &Value) -> Result<usize> {
@@ -186,7 +208,7 @@ impl Binning {
         let Some(special) = special.map(|at| &self.options().special_values[at]) else {
             return "the missing values".to_owned();
         };
-        let value = || special.values[0].quoted();
+        let value = || all_of(special.values.iter().map(Value::quoted));
         format!("the special {}", special.name.clone().unwrap_or_else(value))
     }
 }
