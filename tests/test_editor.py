@@ -309,6 +309,11 @@ def test_many_levels_are_searched_and_neither_sent_nor_written_in_full():
     browser.send("find", query="")
     assert len(browser.editor._fine + browser.editor._view) < 30_000
     assert browser.fine["bins"]["count"][browser.fine["levels"].index("s7777")] == 503
+    at, own = browser.fine["levels"].index("s7777"), data.filter(x="s7777")["y"]
+    assert browser.fine["bins"]["share"][at] == pytest.approx(503 / len(data))
+    assert browser.fine["bins"]["rate"][0][at][0] == pytest.approx(own.mean())
+    browser.send("find", query="no such shop")
+    assert browser.fine["found"] == 0 and "note" not in browser.fine
     wanted = model
     for level, into in [("s1", None), ("s42", 0)]:
         browser.send("find", query=level.upper())

@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+import polars as pl
+
+from optbin._backends.plugin import column
 from optbin._editor.axis import Axis
 from optbin._editor.figures import Feature, Listed, bins_of, notices
 from optbin._editor.samples import Sample
@@ -94,6 +97,12 @@ class Levels(Fine):
         """A fit gives each special value its own bin, and needs no list of the other levels."""
         name, apart = feature.name, {str(at): [level] for at, level in enumerate(self.levels)}
         options = {**_same_target(feature, sample), "special_values": {name: apart}}
+        data = sample.data
+        is_long = self.total > _MANY_LEVELS and feature.binning._core.dtype() == "text"
+        if isinstance(data, pl.DataFrame) and data.schema[name] == pl.String and is_long:
+            # The other levels count only toward the totals, so they may as well be missing.
+            shown = column(name).cast(pl.Enum(self.levels), strict=False)
+            options["data"] = data.lazy().with_columns(shown).collect(engine="streaming")
         model = obwoe(feature=[name], categorical=[name], min_bins=1, max_bins=1, **options)
         bins = bins_of(Listed(model._core))
         ids = {label: bin_id for bin_id, label in enumerate(bins["bin"])}
@@ -137,9 +146,9 @@ def fine_classing(feature: Feature | None, sample: Sample) -> Fine:
 
 def _commonest(sample: Sample, name: str) -> list[Any]:
     """The levels that are most frequent among some of the rows, in that order."""
-    column = as_series(Frame(sample.data).column(name), name)
-    seen = Counter(column.gather_every(len(column) // _PEEK + 1).to_list())
-    return [level for level, _ in seen.most_common(10 * _FREQUENT)]
+    values = as_series(Frame(sample.data).column(name), name)
+    seen = Counter(values.gather_every(len(values) // _PEEK + 1).to_list())
+    return sorted(seen, key=seen.__getitem__, reverse=True)[: 10 * _FREQUENT]
 
 
 def _taking_turns(groups: Iterable[list[Any]], first: list[Any]) -> list[Any]:
