@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use optbin_core::internal::{PairMap, Scorer, Term, TermMap, ValueType};
 use optbin_core::{
-    Binner, Bins, Column, Kind, Model, Options, Partition, Request, Result, Target, Task, Watch,
-    fit,
+    BinKind, Binner, Bins, Column, Kind, Model, Options, Partition, Request, Result, Target, Task,
+    Watch, fit,
 };
 
 /// Cuts after the first atom.
@@ -42,7 +42,8 @@ fn a_term_on_two_columns_gives_the_value_of_its_cell() -> Result<()> {
     let axis = |name| fit(name, &x, &target, &Options::default()).map(|it| it.map().clone());
     // Each axis has three bins and a slot for unseen values. The term asks whether a < b.
     let cells = (0..16).map(|cell| u32::from(cell / 4 < cell % 4)).collect();
-    let pair = PairMap { axes: [axis("a")?, axis("b")?], cells, labels: vec![String::new(); 2] };
+    let (labels, kinds) = (vec![String::new(); 2], vec![BinKind::Regular; 2]);
+    let pair = PairMap { axes: [axis("a")?, axis("b")?], cells, labels, kinds };
     let term = Term { name: "a:b".into(), values: vec![-1.0, 1.0] };
     let scorer = Scorer::new([(TermMap::Pair(Arc::new(pair)), term)], None, ValueType::Float);
 

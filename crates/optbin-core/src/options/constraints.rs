@@ -251,7 +251,7 @@ impl Bound {
     /// The figure by which two neighbours break the bound, if they do. `gap` is the difference of
     /// their WoE, and `z` the largest test statistic of any class.
     #[inline]
-    pub fn broken_by_pair(self, gap: impl Fn() -> f64, z: impl Fn() -> f64) -> Option<f64> {
+    pub fn broken_by_neighbours(self, gap: impl Fn() -> f64, z: impl Fn() -> f64) -> Option<f64> {
         match self {
             Self::MinWoeGap(least) => Some(gap().abs()).filter(|gap| *gap < least * SLACK),
             Self::MaxPValue { z: least, .. } => Some(z()).filter(|z| *z < least * SLACK),

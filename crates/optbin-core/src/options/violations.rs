@@ -82,7 +82,7 @@ impl MeasuredBins<'_> {
         let of_pair = |&[a, b]: &[usize; 2]| {
             let largest =
                 || self.measure.largest_z(|at| self.evidence[a][at], |at| self.evidence[b][at]);
-            let figure = bound.broken_by_pair(|| self.woe[a] - self.woe[b], largest)?;
+            let figure = bound.broken_by_neighbours(|| self.woe[a] - self.woe[b], largest)?;
             Some(match bound {
                 Bound::MinWoeGap(_) => format!("bins {a} and {b} differ by {figure:.3}"),
                 _ => format!("bins {a} and {b} have p = {:.3}", two_sided_p(figure)),

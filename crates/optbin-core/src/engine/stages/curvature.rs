@@ -97,7 +97,7 @@ fn ending(
         let before = earlier[start].before(own.rate, most);
         let improves =
             best[1..].iter().zip(before).any(|(best, before)| before + own.score > *best);
-        if improves && (!problem.checks_pairs() || problem.may_follow(start, from, to)) {
+        if improves && (!problem.checks_neighbours() || problem.may_follow(start, from, to)) {
             best[1..]
                 .iter_mut()
                 .zip(before)

@@ -43,7 +43,7 @@ pub trait Problem {
     }
 
     /// Whether [`Problem::may_follow`] is to be asked, which costs O(K·m³).
-    fn checks_pairs(&self) -> bool {
+    fn checks_neighbours(&self) -> bool {
         false
     }
 
@@ -268,7 +268,7 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
         };
         let (cells, turns) = (problem.cells(), matches!(shape, Trend::Peak | Trend::Valley));
         let gap = if sign == 0.0 { 0.0 } else { problem.gap() };
-        let sorted = !problem.checks_pairs() && (cells > SCANNED_CELLS || K > 24);
+        let sorted = !problem.checks_neighbours() && (cells > SCANNED_CELLS || K > 24);
         let stairs = [Stairs::new(cells), Stairs::new(if turns { cells } else { 0 })];
         Self { problem, sign, gap, turns, sorted, stairs, ending: Vec::with_capacity(cells) }
     }
@@ -286,7 +286,7 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
             let below = steps.partition_point(|step| step.level <= highest);
             return steps[..below].last().map_or(best, Step::shifted);
         }
-        if self.problem.checks_pairs() {
+        if self.problem.checks_neighbours() {
             for step in steps {
                 let mut better = best;
                 raise(&mut better, &step.shifted(), 0.0);
@@ -382,7 +382,7 @@ impl<'p, P: Problem, const K: usize> Programme<'p, P, K> {
                 step.scores[k] == score
                     && after.is_none_or(|(end, level)| {
                         step.level <= if side == 0 { level } else { -level } - self.gap
-                            && (!self.problem.checks_pairs()
+                            && (!self.problem.checks_neighbours()
                                 || self.problem.may_follow(step.start, to, end))
                     })
             };

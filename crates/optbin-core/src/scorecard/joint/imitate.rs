@@ -71,13 +71,13 @@ impl Problem for Squares<'_> {
         }
     }
 
-    fn checks_pairs(&self) -> bool {
-        self.limits.is_some_and(Limits::test_pairs)
+    fn checks_neighbours(&self) -> bool {
+        self.limits.is_some_and(Limits::test_neighbours)
     }
 
     fn may_follow(&self, from: usize, middle: usize, to: usize) -> bool {
         let rise = self.level(middle, to) - self.level(from, middle);
-        self.limits.is_none_or(|limits| limits.allow_pair([from, middle, to], rise))
+        self.limits.is_none_or(|limits| limits.allow_neighbours([from, middle, to], rise))
     }
 }
 

@@ -79,18 +79,18 @@ impl Limits {
             && self.bounds.iter().all(|bound| bound.broken_by_bin(&self.measure, lane).is_none())
     }
 
-    pub fn test_pairs(&self) -> bool {
+    pub fn test_neighbours(&self) -> bool {
         self.binds_rates || self.periods.is_some() || !self.bounds.is_empty()
     }
 
     /// Whether two bins may be neighbours, if the log-odds rise by `rise` from one to the other.
-    pub fn allow_pair(&self, [from, middle, to]: [usize; 3], rise: f64) -> bool {
+    pub fn allow_neighbours(&self, [from, middle, to]: [usize; 3], rise: f64) -> bool {
         let (first, second) = (self.lane(from, middle), self.lane(middle, to));
         let woe = |lanes: [f64; 2]| self.measure.evidence(&lanes, 0, self.bins).woe;
         let gap = || woe([second(0), second(1)]) - woe([first(0), first(1)]);
         let z = || self.measure.z_score(first, second, 0).abs();
         (!self.binds_rates || gap() * rise > 0.0)
-            && self.bounds.iter().all(|bound| bound.broken_by_pair(gap, z).is_none())
+            && self.bounds.iter().all(|bound| bound.broken_by_neighbours(gap, z).is_none())
             && self
                 .periods
                 .as_ref()

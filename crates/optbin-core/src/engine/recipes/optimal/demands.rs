@@ -111,14 +111,14 @@ impl Demands {
 
     /// Whether the bins between three boundaries pass the tests of neighbours. With several
     /// classes, one must differ, and none may be reversed.
-    pub fn allow_pair(&self, task: &Task, prefix: &Prefix, bounds: [usize; 3]) -> bool {
+    pub fn allow_neighbours(&self, task: &Task, prefix: &Prefix, bounds: [usize; 3]) -> bool {
         let lanes = |bin: usize| move |lane| prefix.lane(bounds[bin], bounds[bin + 1], lane);
         // Stability is first in the list, and by far the dearest to test.
         self.list.iter().rev().all(|demand| match *demand {
             // The programme itself keeps the gap in WoE, so any gap passes here.
             Demand::Bound(bound) => {
                 let largest = || task.measure.largest_z(lanes(0), lanes(1));
-                bound.broken_by_pair(|| f64::INFINITY, largest).is_none()
+                bound.broken_by_neighbours(|| f64::INFINITY, largest).is_none()
             }
             Demand::Stable(ref rules) => {
                 let reversal =

@@ -171,7 +171,7 @@ impl Problem for Candidates<'_> {
     }
 
     #[inline(always)]
-    fn checks_pairs(&self) -> bool {
+    fn checks_neighbours(&self) -> bool {
         self.pairs
     }
 
@@ -180,7 +180,7 @@ impl Problem for Candidates<'_> {
         let bounds = [from, middle, to].map(|at| self.boundaries[at]);
         let level =
             |bin: usize| self.scoring.segment(bounds[bin], bounds[bin + 1], self.bins).level;
-        demands.allow_pair(task, prefix, bounds)
+        demands.allow_neighbours(task, prefix, bounds)
             && (!(self.shape == Trend::None || self.shape.is_curved())
                 || self.gap() == 0.0
                 || (level(0) - level(1)).abs() >= self.gap())
