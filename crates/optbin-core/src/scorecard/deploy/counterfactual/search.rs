@@ -15,6 +15,9 @@ const ROUNDING: f64 = 1e-9;
 /// A row's score, its score after the moves if any will do, and where each lever moves.
 type Solution = (f64, Option<f64>, Vec<Option<usize>>);
 
+/// A lever, and the slot of one axis at each of its positions.
+type Mover<'s> = (usize, &'s [usize]);
+
 /// The most that one lever could gain, and where.
 #[derive(Clone, Copy)]
 struct Bound {
@@ -30,8 +33,8 @@ pub(super) struct Search<'s> {
     /// Scores are multiplied by this, so that more is always safer.
     sign: f64,
     cutoff: f64,
-    /// For each axis of each term: the lever that moves it, and its slot at each position.
-    movers: Vec<[Option<(usize, &'s [usize])>; 2]>,
+    /// What moves each axis of each term.
+    movers: Vec<[Option<Mover<'s>>; 2]>,
     /// The row's slot on each axis of each term, after the moves so far.
     slots: Vec<[usize; 2]>,
     /// Where each lever stands, where it has moved, and whether that is still to be decided.
@@ -113,7 +116,7 @@ impl<'s> Search<'s> {
     }
 
     /// The open lever that moves the other axis of a term.
-    fn partner(&self, term: usize, axis: usize) -> Option<(usize, &'s [usize])> {
+    fn partner(&self, term: usize, axis: usize) -> Option<Mover<'s>> {
         self.movers[term][1 - axis].filter(|(lever, _)| self.is_open[*lever])
     }
 
