@@ -110,6 +110,13 @@ def _outputs(parent: Element, card: Card) -> set[str]:
         _add(call, "Constant", dataType="double").text = _text(first)
         return call
 
+    def where(parent: Element, test: str, *fields: str) -> Element:
+        choice = _add(parent, "Apply", function="if")
+        call = _add(choice, "Apply", function=test)
+        for field in fields:
+            _add(call, "FieldRef", field=field)
+        return choice
+
     output("score", "double", "predictedValue")
     # A sum of rounded points does not give the card's own probability, so it has another name.
     probability = output("probability_of_score" if card.is_rounded else "probability", "double")
@@ -121,8 +128,15 @@ def _outputs(parent: Element, card: Card) -> set[str]:
         for (low, high), name in zip(itertools.pairwise(bounds), card.grade["labels"], strict=True):
             band = _add(bands, "DiscretizeBin", binValue=name)
             _add(band, "Interval", closure="closedOpen", leftMargin=low, rightMargin=high)
-    for rank in range(1, min(card.top, len(card.reasons)) + 1):
-        output(f"reason_{rank}", "string", "reasonCode", rank=rank)
+    before = "reason_1"
+    output(before, "string", "reasonCode", rank=1)
+    for rank in range(2, min(card.top, len(card.reasons)) + 1):
+        # Some evaluators repeat a row's last reason to fill the ranks, and a repeat is no reason.
+        own = f"ranked_{rank}"
+        output(own, "string", "reasonCode", rank=rank, isFinalResult=False)
+        known = where(output(f"reason_{rank}", "string"), "isNotMissing", own)
+        _add(where(known, "notEqual", own, before), "FieldRef", field=own)
+        before = own
     return {field.attrib["name"] for field in parent}
 
 
