@@ -80,6 +80,11 @@ impl Codes {
         }
     }
 
+    /// The slots of some rows of one term, if each fits a byte.
+    pub fn bytes(&self, term: usize, rows: Range<usize>) -> Option<&[u8]> {
+        self.high[term].is_none().then(|| &self.low[term][rows])
+    }
+
     /// One row's slot in one term.
     #[inline]
     pub fn slot(&self, term: usize, row: usize) -> usize {

@@ -17,6 +17,11 @@ const BLOCK: usize = 512;
 pub(crate) const PART: usize = 1 << 14;
 /// Neighbouring rows add to different copies of the sums, so that a heavy slot stalls nothing.
 const COPIES: usize = 4;
+/// Tables are at least this long, so that a slot of one byte needs no check of its bounds.
+const BYTE: usize = 256;
+
+/// The copies of one slot's two sums.
+type Sums = [[u64; 2]; COPIES];
 
 /// What the model expects of the rows in one slot.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -123,42 +128,53 @@ impl Rows {
         if self.pending.is_some() {
             self.sweep(None);
         }
-        self.pending = Some((term, changes.map(f64::exp).collect()));
+        let mut factors: Vec<f64> = changes.map(f64::exp).collect();
+        factors.resize(factors.len().max(BYTE), 1.0);
+        self.pending = Some((term, factors));
     }
 
     /// What the model expects of each of a term's slots.
     pub fn moments(&mut self, term: usize, slots: usize) -> Vec<Moments> {
         let sums = self.sweep(Some((term, slots)));
-        let of_slot = |copies: &[[u64; 2]; COPIES]| {
+        let of_slot = |copies: &Sums| {
             let sum = |at: usize| self.weight_of(copies.iter().map(|copy| copy[at]).sum());
             Moments { events: sum(0), variance: sum(1) }
         };
         sums.iter().map(of_slot).collect()
     }
 
-    fn sweep(&mut self, summed: Option<(usize, usize)>) -> Vec<[[u64; 2]; COPIES]> {
+    fn sweep(&mut self, summed: Option<(usize, usize)>) -> Vec<Sums> {
         let (pending, codes, weights) = (self.pending.take(), &self.codes, &self.weights);
-        let start = || vec![[[0; 2]; COPIES]; summed.map_or(0, |(_, slots)| slots)];
-        let add = |sums: &mut Vec<[[u64; 2]; COPIES]>, (part, odds): (usize, &mut [f64])| {
-            let (mut buffer, mut added) = ([0.0; BLOCK], [[0; 2]; BLOCK]);
+        let slots = summed.map_or(0, |(_, slots)| slots);
+        let start = || vec![Sums::default(); slots.max(BYTE)];
+        let add = |sums: &mut Vec<Sums>, (part, odds): (usize, &mut [f64])| {
+            let (mut buffer, mut added) = ([self.per_weight; BLOCK], [[0; 2]; BLOCK]);
             for (block, odds) in odds.chunks_mut(BLOCK).enumerate() {
                 let first = part * PART + block * BLOCK;
                 let rows = first..first + odds.len();
                 if let Some((term, factors)) = &pending {
-                    codes.each(*term, rows.clone(), &mut *odds, |_, slot, to| *to *= factors[slot]);
+                    match codes.bytes(*term, rows.clone()) {
+                        Some(bytes) => multiply(odds, bytes, factors),
+                        None => codes.each(*term, rows.clone(), &mut *odds, |_, slot, to| {
+                            *to *= factors[slot]
+                        }),
+                    }
                 }
                 let Some((term, _)) = summed else { continue };
-                let own = weights.as_ref().map(|all| &all[rows.clone()]);
-                scaled(own, self.per_weight, &mut buffer);
+                if let Some(weights) = weights {
+                    scaled(Some(&weights[rows.clone()]), self.per_weight, &mut buffer);
+                }
                 moments_of(odds, &buffer, &mut added);
-                codes.each(term, rows, &added, |row, slot, added| {
-                    let sum = &mut sums[slot][row % COPIES];
-                    *sum = [sum[0] + added[0], sum[1] + added[1]];
-                });
+                match codes.bytes(term, rows.clone()).filter(|bytes| bytes.len() == BLOCK) {
+                    Some(bytes) => add_block(sums, bytes, &added),
+                    None => codes.each(term, rows, &added, |row, slot, added| {
+                        add_to(&mut sums[slot][row % COPIES], added)
+                    }),
+                }
             }
         };
         let parts = threads::fold(self.odds.chunks_mut(PART).enumerate(), start, add);
-        parts.into_iter().fold(start(), |mut all, part| {
+        parts.into_iter().fold(vec![Sums::default(); slots], |mut all, part| {
             let pairs = all.iter_mut().flatten().flatten().zip(part.iter().flatten().flatten());
             pairs.for_each(|(sum, more)| *sum += more);
             all
@@ -166,7 +182,26 @@ impl Rows {
     }
 }
 
+#[inline(always)]
+fn add_to(sum: &mut [u64; 2], added: &[u64; 2]) {
+    *sum = [sum[0] + added[0], sum[1] + added[1]];
+}
+
 vectorised! {
+    fn multiply(odds: &mut [f64], slots: &[u8], factors: &[f64]) {
+        let factors = &factors[..BYTE];
+        odds.iter_mut().zip(slots).for_each(|(to, slot)| *to *= factors[usize::from(*slot)]);
+    }
+
+    fn add_block(sums: &mut [Sums], slots: &[u8], added: &[[u64; 2]; BLOCK]) {
+        let sums = &mut sums[..BYTE];
+        for (slots, added) in slots.as_chunks::<COPIES>().0.iter().zip(added.as_chunks::<COPIES>().0) {
+            for copy in 0..COPIES {
+                add_to(&mut sums[usize::from(slots[copy])][copy], &added[copy]);
+            }
+        }
+    }
+
     fn scaled(weights: Option<&[f64]>, scale: f64, out: &mut [f64]) {
         match weights {
             Some(weights) => out.iter_mut().zip(weights).for_each(|(to, x)| *to = x * scale),
