@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from optbin._scorecard import Scorecard
 
+_ROUND_RATES = [step / 10**digits for digits in (4, 3, 2, 1) for step in (1, 2, 5)] + [0.8, 0.9]
+
 
 def points(card: Scorecard, feature: Any, *, ax: Axes | None = None) -> Axes:
     """Each bin's points, with a joint card's intervals and smooth shape, and the observed rates.
@@ -69,8 +71,13 @@ def _rates(ax: Any, table: pl.DataFrame, factor: float) -> Any:
         return even - factor * np.log(rate / (1 - rate))
 
     axis = ax.secondary_yaxis("right", functions=(as_rate, as_points), ylabel="event rate")
+    marks = ax.plot(even - below, **{**_style.series_style(1), "linestyle": "none"})[0]
+    # Even steps of the rate would leave the safe end of a wide range bare.
+    least, most = sorted(as_rate(np.array(ax.get_ylim())))
+    if len(ticks := [rate for rate in _ROUND_RATES if least <= rate <= most]) >= 4:
+        axis.set_yticks(ticks)
     axis.yaxis.set_major_formatter(lambda rate, _: f"{100 * rate:.4g}%")
-    return ax.plot(even - below, **{**_style.series_style(1), "linestyle": "none"})[0]
+    return marks
 
 
 def _smooth(ax: Axes, card: Scorecard, feature: str) -> Any:
