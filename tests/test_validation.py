@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from optbin.plots._validation import Kind
 from polars.testing import assert_frame_equal
 from scipy import stats
+from scipy.integrate import trapezoid
 from sklearn.metrics import brier_score_loss, roc_auc_score, roc_curve
 from statsmodels.stats.proportion import proportion_confint
 from support import N, rows
@@ -478,7 +479,7 @@ def test_every_plot_is_drawn_or_says_what_it_needs(cards):
             with pytest.raises(ValueError, match=f'"{kind}" needs'):
                 bare.plot(kind)
     (line, _) = found.plot("roc", sample="test", ax=Figure().add_subplot()).lines
-    area = np.trapezoid(line.get_ydata(), line.get_xdata())
+    area = trapezoid(line.get_ydata(), line.get_xdata())
     assert 2 * area - 1 == pytest.approx(found.summary()["gini"][1], abs=1e-3)
     with pytest.raises(ValueError, match="no sample `tset`"):
         found.plot("roc", sample="tset")
