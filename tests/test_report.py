@@ -353,3 +353,17 @@ def test_twelve_features_and_eighteen_months_print_on_twenty_pages(
     assert_nothing_is_clipped(tab)
     assert 5 < len(re.findall(rb"/Type /Page\b", tab.pdf(prefer_css_page_size=True))) <= 20
     tab.close()
+
+
+def test_the_page_leaves_out_the_columns_that_only_from_points_reads(tmp_path):
+    data = optbin.datasets.make_credit(3000, seed=0)
+    model = optbin.obwoe(data, "default", ["age", "income"])
+    optbin.scorecard(model, data, pdo=40, higher_is="riskier").report(tmp_path / "card.html")
+    head = (tmp_path / "card.html").read_text().split('class="points"')[1].split("</thead>")[0]
+    assert re.findall("<span>(.*?)</span>", head) == [
+        "feature",
+        "bin",
+        "share",
+        "event rate",
+        "points",
+    ]

@@ -20,7 +20,7 @@ _IN_A_LABEL = 10
 #: Charts of points and of pairs, which matplotlib draws. Each takes a tenth of a second.
 MOST_DRAWN = 20
 #: What a label says already, or only a program needs.
-FOR_PROGRAMS = pl.selectors.matches("^(kind|lower|upper|categories|missing|column)(_2)?$")
+_FOR_PROGRAMS = pl.selectors.matches("^(kind|lower|upper|categories|missing|column)(_2)?$")
 
 
 def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[str, Any]]:
@@ -50,7 +50,7 @@ def parts(report: Report, samples: Samples, most_charts: int) -> Iterator[dict[s
                 "name": name,
                 "dropped": name in dropped,
                 "bins": grids(
-                    table[columns].drop("feature", "count_neg", FOR_PROGRAMS, strict=False), 2
+                    table[columns].drop("feature", "count_neg", _FOR_PROGRAMS, strict=False), 2
                 ),
                 "rates": matrix(own, "bin_id", rate_in_percent) if has_samples else [],
                 "levels": [pair for pair in levels if len(pair[1]) > _IN_A_LABEL],

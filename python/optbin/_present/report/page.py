@@ -45,6 +45,7 @@ def render(report: Report) -> bytes:
 
 def _points(table: pl.DataFrame) -> pl.DataFrame:
     """The card as people read it, with each bin once and each feature's name once."""
-    table = table.drop(features.FOR_PROGRAMS, "bin_id", "count", "woe", strict=False)
+    names = ["feature", "bin", "share", "event_rate", "points_low", "points_high", "points"]
+    table = table.select(pl.selectors.by_name(names, require_all=False))
     table = table.unique(["feature", "bin"], keep="first", maintain_order=True)
     return table.with_columns(pl.when(pl.col("feature").is_first_distinct()).then("feature"))
