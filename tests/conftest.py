@@ -1,5 +1,6 @@
 from databases import database  # noqa: F401
 from services import browser, mariadb, mysql, postgres, spark, start_spark  # noqa: F401
+from validated import cards  # noqa: F401
 
 
 def pytest_addoption(parser):
